@@ -1,0 +1,1 @@
+//! The OpenGL 4.5 direct state access backend of lockstride.

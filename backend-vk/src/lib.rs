@@ -1,0 +1,1 @@
+//! The Vulkan 1.3 backend of lockstride.

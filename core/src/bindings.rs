@@ -1,0 +1,49 @@
+//! Structs of resources, and the types of their fields.
+
+use crate::shader::ResourceKind;
+
+/// A struct of resources that a shader reads by name. Derive it.
+pub trait Bindings: 'static {
+    /// The fields, in order.
+    const LAYOUT: GroupLayout<'static>;
+
+    /// Calls [`Resource::collect`] on each field, in order.
+    fn collect<'a>(&'a self, entries: &mut Entries<'_, 'a>);
+}
+
+/// The fields of a [`Bindings`] struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GroupLayout<'a> {
+    /// The struct's name.
+    pub name: &'a str,
+    /// One entry for each field.
+    pub bindings: &'a [Binding<'a>],
+}
+
+/// One field of a [`Bindings`] struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding<'a> {
+    /// The field's name.
+    pub name: &'a str,
+    /// Other names that shaders know it by.
+    pub renames: &'a [&'a str],
+    /// What it holds.
+    pub kind: ResourceKind<'a>,
+    /// The length of an array; otherwise 1.
+    pub count: u32,
+}
+
+/// A type that a field of a [`Bindings`] struct may have.
+pub trait Resource {
+    /// What it holds.
+    const KIND: ResourceKind<'static>;
+    /// The length of an array; otherwise 1.
+    const COUNT: u32 = 1;
+
+    /// Hands over what it holds.
+    fn collect<'a>(&'a self, entries: &mut Entries<'_, 'a>);
+}
+
+/// Receives the resources of a group.
+#[derive(Debug)]
+pub struct Entries<'e, 'a>(std::marker::PhantomData<&'e mut &'a ()>);

@@ -1,0 +1,117 @@
+//! The Rust side of a program, as types.
+
+use crate::matching::Signature;
+use crate::shader::Shader;
+use crate::{Bindings, Block, GroupLayout, Layout, Vertex};
+
+/// The types that feed a program. `program!` implements it.
+pub trait Program: 'static {
+    /// A [`Vertex`] type, a tuple of them, `()` or [`Dynamic`].
+    type Input: Streams;
+    /// The value that changes from draw to draw, or `()`.
+    type Push: Block;
+    /// A tuple of [`Bindings`] types.
+    type Bindings: Groups;
+
+    /// The three types, described for the matcher.
+    const SIGNATURE: Signature<'static> = Signature {
+        streams: <Self::Input as Streams>::LAYOUTS,
+        defaults: &[],
+        push: <Self::Push as Block>::TYPE,
+        groups: <Self::Bindings as Groups>::LAYOUTS,
+    };
+}
+
+/// Compiled code for a [`Program`]: the value that `program!` declares, or run-time compiler output.
+///
+/// # Safety
+///
+/// The code must be valid for its API and agree with the interface, as `lockstride-shader`'s
+/// output does.
+pub unsafe trait Compiled {
+    /// The types that the code is checked against when a pipeline is made.
+    type Program: Program;
+
+    /// Lends the code to `f`.
+    fn with_shader<R>(&self, f: impl FnOnce(&Shader<'_>) -> R) -> R;
+}
+
+// SAFETY: it lends what `C` lends.
+unsafe impl<C: Compiled> Compiled for &C {
+    type Program = C::Program;
+
+    fn with_shader<R>(&self, f: impl FnOnce(&Shader<'_>) -> R) -> R {
+        C::with_shader(self, f)
+    }
+}
+
+/// The input of a program whose vertex layouts are given when its pipeline is made.
+#[derive(Clone, Copy, Debug)]
+pub struct Dynamic;
+
+/// What may follow `input:` in a program.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a program's `input`",
+    note = "give a type that derives `Vertex`, a tuple of up to eight such types, or `dynamic`"
+)]
+pub trait Streams: 'static {
+    /// The layout of each stream, or `None` for [`Dynamic`].
+    const LAYOUTS: Option<&'static [Layout<'static>]>;
+}
+
+impl Streams for Dynamic {
+    const LAYOUTS: Option<&'static [Layout<'static>]> = None;
+}
+
+impl<V: Vertex + 'static> Streams for V {
+    const LAYOUTS: Option<&'static [Layout<'static>]> = Some(&[V::LAYOUT]);
+}
+
+macro_rules! streams {
+    ($(($($v:ident)*))*) => {$(
+        impl<$($v: Vertex + 'static),*> Streams for ($($v,)*) {
+            const LAYOUTS: Option<&'static [Layout<'static>]> = Some(&[$($v::LAYOUT),*]);
+        }
+    )*};
+}
+streams!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
+
+/// The most groups that a program may have.
+pub const MAX_GROUPS: usize = 4;
+
+/// A tuple of up to four [`Bindings`] types.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a program's `bindings`",
+    note = "give a type that derives `Bindings`, or a tuple of up to four such types"
+)]
+pub trait Groups: 'static {
+    /// The layout of each group.
+    const LAYOUTS: &'static [GroupLayout<'static>];
+}
+
+/// Says that `G` is at position `SET` in a tuple of groups.
+#[diagnostic::on_unimplemented(
+    message = "this program has no group of type `{G}`",
+    note = "its `bindings` are `{Self}`"
+)]
+pub trait HasGroup<G, const SET: usize>: Groups + sealed::Position<G, SET> {}
+
+mod sealed {
+    pub trait Position<G, const SET: usize> {}
+}
+
+macro_rules! groups {
+    ($(($($g:ident $set:literal)*))*) => {$(
+        impl<$($g: Bindings),*> Groups for ($($g,)*) {
+            const LAYOUTS: &'static [GroupLayout<'static>] = &[$($g::LAYOUT),*];
+        }
+        groups!(@each [$($g)*] $($g $set)*);
+    )*};
+    (@each [$($all:ident)*]) => {};
+    (@each [$($all:ident)*] $g:ident $set:literal $($rest:tt)*) => {
+        impl<$($all: Bindings),*> sealed::Position<$g, $set> for ($($all,)*) {}
+        impl<$($all: Bindings),*> HasGroup<$g, $set> for ($($all,)*) {}
+        groups!(@each [$($all)*] $($rest)*);
+    };
+}
+groups!(() (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3));

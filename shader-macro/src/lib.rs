@@ -1,0 +1,1 @@
+//! The program! macro of lockstride: GLSL compiled and checked at build time.

@@ -1,0 +1,3 @@
+//! lockstride.
+
+pub use lockstride_core::*;

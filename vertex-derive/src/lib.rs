@@ -1,0 +1,1 @@
+//! The Vertex, Block and Bindings derives of lockstride.
