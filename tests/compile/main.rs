@@ -1,0 +1,9 @@
+//! Tests that need no driver. Legal forms are the modules below, so they pass by compiling;
+//! each file under `fail/` must be refused with the message in the `.stderr` beside it.
+//!
+//! `TRYBUILD=overwrite cargo test --test compile` records the messages again.
+
+#[test]
+fn mistakes_are_compile_errors() {
+    trybuild::TestCases::new().compile_fail("tests/compile/fail/*/*.rs");
+}
