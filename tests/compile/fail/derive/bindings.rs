@@ -1,0 +1,8 @@
+use lockstride::Bindings;
+
+#[derive(Bindings)]
+struct Material {
+    roughness: f32,
+}
+
+fn main() {}
