@@ -123,7 +123,7 @@ impl LayoutError<'_> {
                 let shared = if attribute.location > other.location { attribute } else { other };
                 describe(&mut text, name, attribute).str(" and ");
                 describe(&mut text, name, other).str(" both use location ").number(shared.location);
-                text.str("; location ").number(self.layout.next_location(0)).str(" is free");
+                text.str("; move one, say to location ").number(self.layout.next_location(0));
             }
         }
         text

@@ -1,6 +1,6 @@
 //! The `Vertex` impl: calls to the core's const builder, which checks whatever depends on types.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
@@ -40,17 +40,16 @@ fn layout(item: &Struct<'_>, attributes: &[Attribute<'_>]) -> TokenStream {
     let (root, name) = (&item.root, item.name());
     let capacity = attributes.len() * MAX_COLUMNS;
     let step = if item.keys.get("instance").is_some() { quote!(Instance) } else { quote!(Vertex) };
-    let builder = Ident::new("__builder", Span::call_site());
     let pushes = attributes.iter().map(|attribute| push(root, attribute));
     quote!(#root::__derive::Builder::<#capacity>::layout(&const {
         use #root::__derive::Columns as __Columns;
-        let mut #builder = #root::__derive::Builder::new::<Self>(#name, #root::Step::#step);
-        #(#builder #pushes;)*
-        #builder
+        let mut __builder = #root::__derive::Builder::new::<Self>(#name, #root::Step::#step);
+        #(#pushes;)*
+        __builder
     }))
 }
 
-/// `.push(..)` for one field, at the span where a clash or a misalignment is to be reported.
+/// Adds one field, at the span where a clash or a misalignment is to be reported.
 fn push(root: &TokenStream, attribute: &Attribute<'_>) -> TokenStream {
     let Attribute { field, name, location, reading } = attribute;
     let (member, ty) = (&field.member, field.ty);
@@ -70,7 +69,8 @@ fn push(root: &TokenStream, attribute: &Attribute<'_>) -> TokenStream {
         }
     };
     let offset = quote!(::core::mem::offset_of!(Self, #member));
-    quote_spanned!(field.span()=> .push(#name, #offset, #location, #columns))
+    let span = Span::call_site().located_at(field.span());
+    quote_spanned!(span=> __builder.push(#name, #offset, #location, #columns))
 }
 
 /// A lone name in camel case is a variant of `VertexFormat`. Anything else stands as written.
