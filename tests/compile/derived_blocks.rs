@@ -1,6 +1,4 @@
-//! What `#[derive(Block)]` computes, and how the types of maths libraries are described.
-
-#![expect(dead_code, reason = "the fields are described, never read")]
+//! What `#[derive(Block)]` computes, and how glam's types are described.
 
 use lockstride::VertexFormat::*;
 use lockstride::shader::{Scalar, Type};
@@ -10,8 +8,8 @@ use crate::layouts::assert_layout;
 
 const FLOAT: Type<'_> = Type::Vector(Scalar::F32, 1);
 
-fn matrix(columns: u32, rows: u32, stride: u32, row_major: bool) -> Type<'static> {
-    Type::Matrix { scalar: Scalar::F32, columns, rows, stride, row_major }
+fn matrix(columns: u32, rows: u32, stride: u32) -> Type<'static> {
+    Type::Matrix { scalar: Scalar::F32, columns, rows, stride, row_major: false }
 }
 
 fn members<B: Block>() -> Vec<(&'static str, u32, Type<'static>)> {
@@ -61,31 +59,10 @@ fn one_struct_may_be_a_vertex_and_a_block() {
 fn glam_types() {
     assert_eq!(glam::Quat::TYPE, Type::Vector(Scalar::F32, 4));
     assert_eq!(glam::UVec3::TYPE, Type::Vector(Scalar::U32, 3));
-    assert_eq!(glam::Mat3::TYPE, matrix(3, 3, 12, false));
-    assert_eq!(glam::Mat3A::TYPE, matrix(3, 3, 16, false));
-    assert_eq!(glam::Affine3A::TYPE, matrix(4, 3, 16, false));
+    assert_eq!(glam::Mat3::TYPE, matrix(3, 3, 12));
+    assert_eq!(glam::Mat3A::TYPE, matrix(3, 3, 16));
+    assert_eq!(glam::Affine3A::TYPE, matrix(4, 3, 16));
     assert_layout::<glam::I16Vec3>(6, &[("", 0, 0, Sint16x3)]);
     let columns = [0, 1, 2].map(|i| ("", i, 8 * i, Float32x2));
     assert_layout::<glam::Affine2>(size_of::<glam::Affine2>() as u32, &columns);
-}
-
-#[test]
-fn mint_types() {
-    assert_eq!(mint::Quaternion::<f64>::TYPE, Type::Vector(Scalar::F64, 4));
-    assert_eq!(mint::ColumnMatrix2x3::<f32>::TYPE, matrix(3, 2, 8, false));
-    assert_eq!(mint::RowMatrix2x3::<f32>::TYPE, matrix(3, 2, 12, true));
-    assert_layout::<mint::Point3<u8>>(3, &[("", 0, 0, Uint8x3)]);
-    assert_layout::<mint::ColumnMatrix2x3<f32>>(24, &[0, 1, 2].map(|i| ("", i, 8 * i, Float32x2)));
-}
-
-#[test]
-fn nalgebra_types() {
-    use nalgebra::{Matrix2x3, Point2, RowVector3, UnitQuaternion, Vector3};
-    assert_eq!(Vector3::<i32>::TYPE, Type::Vector(Scalar::I32, 3));
-    assert_eq!(UnitQuaternion::<f32>::TYPE, Type::Vector(Scalar::F32, 4));
-    assert_eq!(Matrix2x3::<f32>::TYPE, matrix(3, 2, 8, false));
-    assert_layout::<Vector3<f32>>(12, &[("", 0, 0, Float32x3)]);
-    assert_layout::<RowVector3<f32>>(12, &[("", 0, 0, Float32x3)]);
-    assert_layout::<Point2<u16>>(4, &[("", 0, 0, Uint16x2)]);
-    assert_layout::<Matrix2x3<f32>>(24, &[0, 1, 2].map(|i| ("", i, 8 * i, Float32x2)));
 }

@@ -56,7 +56,8 @@ fn packed_structs_work_if_aligned() {
     #[derive(Vertex)]
     #[repr(C, packed)]
     struct V([u16; 3], u8, i8, f32);
-    let expected = [("", 0, 0, Uint16x3), ("", 1, 6, Uint8), ("", 2, 7, Sint8), ("", 3, 8, Float32)];
+    let expected =
+        [("", 0, 0, Uint16x3), ("", 1, 6, Uint8), ("", 2, 7, Sint8), ("", 3, 8, Float32)];
     assert_layout::<V>(12, &expected);
 }
 

@@ -3,6 +3,9 @@
 //!
 //! `TRYBUILD=overwrite cargo test --test compile` records the messages again.
 
+mod derived_blocks;
+mod layouts;
+
 #[test]
 fn mistakes_are_compile_errors() {
     trybuild::TestCases::new().compile_fail("tests/compile/fail/*/*.rs");

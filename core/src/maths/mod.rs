@@ -34,6 +34,8 @@ mod glam;
 mod mint;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
+#[cfg(all(test, any(feature = "mint", feature = "nalgebra")))]
+mod tests;
 
 /// The scalar that `T` is. Its values lie side by side in an array of `T`.
 const fn scalar<T: Block>() -> Scalar {
