@@ -60,3 +60,18 @@ pub fn derive_block(input: TokenStream) -> TokenStream {
 pub fn derive_bindings(input: TokenStream) -> TokenStream {
     bindings::derive(&parse_macro_input!(input as DeriveInput)).into()
 }
+
+#[test]
+fn a_renamed_crate_is_never_called_by_its_own_name() {
+    let input = syn::parse_quote! {
+        #[vertex(crate = "gfx")]
+        #[block(crate = "gfx")]
+        #[bindings(crate = "gfx")]
+        struct S(#[vertex(normalized)] A, #[vertex(format = Unorm8x4, location = 3)] B, C);
+    };
+    for derive in [vertex::derive, block::derive, bindings::derive] {
+        let output = derive(&input).to_string();
+        assert!(output.contains("gfx ::") && !output.contains("lockstride"), "{output}");
+        assert!(!output.contains("compile_error"), "{output}");
+    }
+}
