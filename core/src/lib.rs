@@ -21,6 +21,6 @@ pub use vertex::{Attribute, Layout, PerInstance, Step, Vertex, VertexField, Vert
 pub mod __derive {
     pub use crate::block::size_of_u32;
     pub use crate::shader::{Member, Origin, Type};
-    pub use crate::vertex::builder::{Builder, Columns};
+    pub use crate::vertex::builder::{Columns, LayoutBuilder};
     pub use crate::{Binding, Entries, GroupLayout, Resource};
 }

@@ -80,7 +80,7 @@ const fn convert(format: VertexFormat, conversion: Conversion) -> Option<VertexF
 /// Collects up to `N` attributes. A generic struct cannot size an array by its fields' columns, so
 /// the derive allows four for each field.
 #[derive(Debug)]
-pub struct Builder<const N: usize> {
+pub struct LayoutBuilder<const N: usize> {
     empty: Layout<'static>,
     attributes: [Attribute<'static>; N],
     len: usize,
@@ -88,7 +88,7 @@ pub struct Builder<const N: usize> {
     pinned: bool,
 }
 
-impl<const N: usize> Builder<N> {
+impl<const N: usize> LayoutBuilder<N> {
     /// Starts the layout of `V`.
     #[track_caller]
     pub const fn new<V>(name: &'static str, step: Step) -> Self {

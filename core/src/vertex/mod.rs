@@ -7,7 +7,7 @@ mod format;
 mod layout;
 mod text;
 
-use builder::{Builder, Columns};
+use builder::{Columns, LayoutBuilder};
 pub use check::{LayoutError, MAX_ATTRIBUTES};
 pub use field::VertexField;
 pub use format::{Component, Conversion, GlCall, GlFormat, VertexFormat};
@@ -27,10 +27,10 @@ pub trait Vertex: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: VertexField> Vertex for T {
-    const LAYOUT: Layout<'static> = Builder::<4>::layout(
+    const LAYOUT: Layout<'static> = LayoutBuilder::<4>::layout(
         &const {
             let name = if T::COLUMNS == 1 { T::FORMAT.name() } else { "matrix" };
-            let mut builder = Builder::new::<T>(name, Step::Vertex);
+            let mut builder = LayoutBuilder::new::<T>(name, Step::Vertex);
             builder.push("", 0, None, Columns::of::<T>());
             builder
         },

@@ -41,9 +41,9 @@ fn layout(item: &Struct<'_>, attributes: &[Attribute<'_>]) -> TokenStream {
     let capacity = attributes.len() * MAX_COLUMNS;
     let step = if item.keys.get("instance").is_some() { quote!(Instance) } else { quote!(Vertex) };
     let pushes = attributes.iter().map(|attribute| push(root, attribute));
-    quote!(#root::__derive::Builder::<#capacity>::layout(&const {
+    quote!(#root::__derive::LayoutBuilder::<#capacity>::layout(&const {
         use #root::__derive::Columns as __Columns;
-        let mut __builder = #root::__derive::Builder::new::<Self>(#name, #root::Step::#step);
+        let mut __builder = #root::__derive::LayoutBuilder::new::<Self>(#name, #root::Step::#step);
         #(#pushes;)*
         __builder
     }))
