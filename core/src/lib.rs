@@ -2,18 +2,35 @@
 
 mod bindings;
 mod block;
+mod buffer;
+mod device;
+pub mod driver;
+mod encoder;
+mod error;
 mod format;
+mod index;
 pub mod matching;
 #[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
 mod maths;
+mod pipeline;
 mod program;
 pub mod shader;
+mod surface;
+mod texture;
 pub mod vertex;
 
 pub use bindings::*;
 pub use block::Block;
+pub use buffer::{Buffer, BufferDesc, Data, Transient};
+pub use device::*;
+pub use encoder::*;
+pub use error::{Error, ErrorKind, Result};
 pub use format::{Dimension, Format};
+pub use index::*;
+pub use pipeline::*;
 pub use program::*;
+pub use surface::*;
+pub use texture::*;
 pub use vertex::{Attribute, Layout, PerInstance, Step, Vertex, VertexField, VertexFormat};
 
 /// What the derives' output names. It is no part of the API.

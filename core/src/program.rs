@@ -1,5 +1,7 @@
 //! The Rust side of a program, as types.
 
+use std::any::TypeId;
+
 use crate::matching::Signature;
 use crate::shader::Shader;
 use crate::{Bindings, Block, GroupLayout, Layout, Vertex};
@@ -84,7 +86,7 @@ pub const MAX_GROUPS: usize = 4;
     message = "`{Self}` cannot be a program's `bindings`",
     note = "give a type that derives `Bindings`, or a tuple of up to four such types"
 )]
-pub trait Groups: 'static {
+pub trait Groups: sealed::Tuple + 'static {
     /// The layout of each group.
     const LAYOUTS: &'static [GroupLayout<'static>];
 }
@@ -96,7 +98,11 @@ pub trait Groups: 'static {
 )]
 pub trait HasGroup<G, const SET: usize>: Groups + sealed::Position<G, SET> {}
 
-mod sealed {
+pub(crate) mod sealed {
+    pub trait Tuple {
+        const TYPES: &'static [super::TypeId];
+    }
+
     pub trait Position<G, const SET: usize> {}
 }
 
@@ -104,6 +110,9 @@ macro_rules! groups {
     ($(($($g:ident $set:literal)*))*) => {$(
         impl<$($g: Bindings),*> Groups for ($($g,)*) {
             const LAYOUTS: &'static [GroupLayout<'static>] = &[$($g::LAYOUT),*];
+        }
+        impl<$($g: Bindings),*> sealed::Tuple for ($($g,)*) {
+            const TYPES: &'static [TypeId] = &[$(TypeId::of::<$g>()),*];
         }
         groups!(@each [$($g)*] $($g $set)*);
     )*};

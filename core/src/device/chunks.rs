@@ -1,0 +1,75 @@
+//! Mapped memory, recycled from one encoder to the next.
+
+use std::collections::{HashMap, VecDeque};
+use std::ptr::NonNull;
+
+use crate::driver::{Direction, Object};
+
+/// A chunk that sat idle for this many submissions is freed.
+const IDLE_SUBMISSIONS: u64 = 64;
+
+/// A mapped buffer.
+#[derive(Debug)]
+pub(crate) struct Chunk {
+    pub(crate) object: Object,
+    pub(crate) memory: NonNull<u8>,
+    pub(crate) size: u32,
+    pub(crate) direction: Direction,
+}
+
+// SAFETY: `memory` belongs to `object`, which any thread may hold.
+unsafe impl Send for Chunk {}
+// SAFETY: as above, and nothing is written through a shared chunk.
+unsafe impl Sync for Chunk {}
+
+impl Chunk {
+    /// The size of a chunk for `bytes`. Few sizes recur, and at most a quarter is wasted.
+    pub(crate) fn size_for(bytes: u32) -> u32 {
+        bytes.next_multiple_of((bytes.next_power_of_two() / 8).max(256))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct ChunkPool {
+    /// For each direction and size, chunks with the time at which they came back, oldest first.
+    idle: HashMap<(Direction, u32), VecDeque<(u64, Chunk)>>,
+    now: u64,
+    pub(crate) bytes: u64,
+    closed: bool,
+}
+
+impl ChunkPool {
+    pub(crate) fn take(&mut self, direction: Direction, size: u32) -> Option<Chunk> {
+        let (_, chunk) = self.idle.get_mut(&(direction, size))?.pop_back()?;
+        self.bytes -= u64::from(size);
+        Some(chunk)
+    }
+
+    pub(crate) fn give(&mut self, chunk: Chunk) {
+        if !self.closed {
+            self.bytes += u64::from(chunk.size);
+            let class = self.idle.entry((chunk.direction, chunk.size)).or_default();
+            class.push_back((self.now, chunk));
+        }
+    }
+
+    /// Frees what has been idle for long at submission `now`.
+    pub(crate) fn trim(&mut self, now: u64) {
+        self.now = now;
+        for class in self.idle.values_mut() {
+            let stale = class.partition_point(|(since, _)| since + IDLE_SUBMISSIONS < now);
+            self.bytes -= class.drain(..stale).map(|(_, chunk)| u64::from(chunk.size)).sum::<u64>();
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.idle.clear();
+        self.bytes = 0;
+    }
+
+    /// Frees everything, now and from now on.
+    pub(crate) fn close(&mut self) {
+        self.clear();
+        self.closed = true;
+    }
+}

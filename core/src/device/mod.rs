@@ -1,0 +1,216 @@
+//! The device: what makes resources and runs encoders.
+
+mod chunks;
+mod desc;
+mod info;
+mod lifetimes;
+mod shared;
+mod timeline;
+
+use std::any::{Any, TypeId};
+use std::cell::{RefCell, RefMut};
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
+
+pub(crate) use chunks::Chunk;
+pub use desc::*;
+pub use info::*;
+pub use lifetimes::Memory;
+pub(crate) use shared::{Owned, Shared};
+use timeline::Timeline;
+
+use crate::driver::{Connect, Driver, WindowHandle};
+use crate::error::ensure;
+use crate::{Encoder, Format, IndexType, Result, Surface, SurfaceDesc};
+
+/// One number space for devices and encoders, so that one comparison proves ownership.
+pub(crate) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// A connection to a GPU. It stays on the thread that opened it.
+///
+/// Buffers, textures and encoders are made by its [`Loader`], which it dereferences to.
+///
+/// Dropping it waits for the GPU and destroys everything. Handles that outlive it are inert.
+pub struct Device {
+    loader: Loader,
+    timeline: RefCell<Timeline>,
+    /// The backend's layout for each `Bindings` type.
+    pub(crate) layouts: RefCell<HashMap<TypeId, Owned>>,
+}
+
+/// Makes buffers, textures and encoders for a [`Device`], on any thread.
+#[derive(Clone, Debug)]
+pub struct Loader {
+    pub(crate) shared: Arc<Shared>,
+}
+
+impl Device {
+    /// Opens a device that needs no display.
+    pub fn headless(backend: impl Connect) -> Result<Self> {
+        Self::new(backend, &DeviceDesc::default())
+    }
+
+    /// Opens a device that needs no display, as `desc` says.
+    pub fn new(backend: impl Connect, desc: &DeviceDesc) -> Result<Self> {
+        Ok(Self::from_driver(backend.connect(desc, None)?, desc))
+    }
+
+    /// Opens a device that can draw to `window`, with a surface for it.
+    pub fn windowed(
+        backend: impl Connect,
+        desc: &DeviceDesc,
+        window: Arc<impl WindowHandle + 'static>,
+        surface: &SurfaceDesc,
+    ) -> Result<(Self, Surface)> {
+        let driver = backend.connect(desc, Some(&(window.clone() as _)))?;
+        let device = Self::from_driver(driver, desc);
+        let surface = device.surface(window, surface)?;
+        Ok((device, surface))
+    }
+
+    /// Makes a device of an open driver, such as one that adopted a native context.
+    pub fn from_driver(driver: Box<dyn Driver>, desc: &DeviceDesc) -> Self {
+        let mut info = driver.info();
+        info.limits = info.limits.strictest(desc.limits.as_ref().unwrap_or(&info.limits));
+        // Byte offsets then fit a `u32` with room for padding, and counts fit OpenGL's `int`.
+        let limits = &mut info.limits;
+        limits.max_resource_bytes = limits.max_resource_bytes.min((1 << 31) - 256);
+        limits.max_color_targets = limits.max_color_targets.min(crate::MAX_COLOR_TARGETS as u32);
+        limits.uniform_alignment = limits.uniform_alignment.clamp(16, 256).next_power_of_two();
+        limits.storage_alignment = limits.storage_alignment.clamp(4, 256).next_power_of_two();
+        let shared = Arc::new(Shared {
+            id: unique_id(),
+            info,
+            reads_u8_indices: driver.reads_indices(IndexType::U8),
+            factory: RwLock::new(Some(driver.factory())),
+            state: Default::default(),
+            chunks: Default::default(),
+        });
+        let timeline = RefCell::new(Timeline::new(driver));
+        Self { loader: Loader { shared }, timeline, layouts: RefCell::default() }
+    }
+
+    /// A handle that makes buffers, textures and encoders on other threads.
+    pub fn loader(&self) -> Loader {
+        self.loader.clone()
+    }
+
+    /// Runs what `encoder` recorded, after everything submitted before.
+    ///
+    /// It returns at once, unless the GPU is far behind: 32 submissions, or 64 MiB of uploads and
+    /// transient data.
+    pub fn submit(&self, mut encoder: Encoder) -> Result<()> {
+        let recording = encoder.recording();
+        let ours = recording.shared.id == self.shared.id;
+        ensure!(ours, Foreign, "the encoder belongs to another device");
+        recording.finish()?;
+        let mut timeline = self.timeline();
+        timeline.submit(&self.shared, &mut encoder.0)?;
+        let backlog = timeline.backlog();
+        match timeline.wait(&self.shared, backlog) {
+            // The work is on its way, so only a lost device makes this call a failure.
+            Err(error) if error.kind() == crate::ErrorKind::DeviceLost => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts pending uploads and frees what the GPU has finished with, without waiting.
+    ///
+    /// Every submit does this too. Call it when resources come and go but nothing is submitted.
+    pub fn poll(&self) -> Result<()> {
+        self.wait_for(0)
+    }
+
+    /// Waits until the GPU has finished everything submitted, and frees what was dropped.
+    pub fn wait(&self) -> Result<()> {
+        self.wait_for(u64::MAX)
+    }
+
+    /// Frees the idle mapped memory that [`Memory::pooled_bytes`] counts.
+    pub fn trim(&self) {
+        self.shared.chunks().clear();
+        self.timeline().driver.collect();
+    }
+
+    pub(crate) fn wait_for(&self, serial: u64) -> Result<()> {
+        let mut timeline = self.timeline();
+        let uploaded = timeline.submit(&self.shared, &mut None);
+        // Recycling may be what lets a failed upload through next time.
+        timeline.wait(&self.shared, serial)?;
+        uploaded
+    }
+
+    /// Lends the backend's driver to `f`, if it is a `D`. Backends build their interop on this.
+    pub fn with_driver<D: Driver, R>(&self, f: impl FnOnce(&mut D) -> R) -> Option<R> {
+        let driver: &mut dyn Any = &mut *self.timeline().driver;
+        driver.downcast_mut().map(f)
+    }
+
+    pub(crate) fn timeline(&self) -> RefMut<'_, Timeline> {
+        self.timeline.borrow_mut()
+    }
+}
+
+impl Deref for Device {
+    type Target = Loader;
+
+    fn deref(&self) -> &Loader {
+        &self.loader
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        let shared = &self.loader.shared;
+        // From here on, no other thread reaches the backend.
+        let factory = shared.factory.write().unwrap_or_else(PoisonError::into_inner).take();
+        let timeline = self.timeline.get_mut();
+        // SAFETY: it has been submitted. A wait fails only when the device can run nothing more.
+        let _ = unsafe { timeline.driver.wait(timeline.submitted) };
+        timeline.abandon();
+        let state = std::mem::take(&mut *shared.state());
+        drop((state, factory));
+        shared.chunks().close();
+        timeline.driver.collect();
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.shared).finish()
+    }
+}
+
+impl Loader {
+    /// The GPU and its driver.
+    pub fn adapter(&self) -> &Adapter {
+        &self.shared.info.adapter
+    }
+
+    /// What the device can do that others may not.
+    pub fn capabilities(&self) -> Capabilities {
+        self.shared.info.capabilities
+    }
+
+    /// The sizes and counts that the device allows.
+    pub fn limits(&self) -> &Limits {
+        &self.shared.info.limits
+    }
+
+    /// What the device can do with a format.
+    pub fn format_support(&self, format: Format) -> FormatSupport {
+        self.shared.info.support(format)
+    }
+
+    /// The memory that the device holds.
+    pub fn memory(&self) -> Memory {
+        let pooled_bytes = self.shared.chunks().bytes;
+        self.shared.state().lifetimes.memory(pooled_bytes)
+    }
+}

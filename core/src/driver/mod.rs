@@ -1,0 +1,100 @@
+//! The contract that a backend implements.
+//!
+//! Backends translate and do not validate. Every `unsafe fn` here has the same precondition: its
+//! arguments have passed the core's checks against the device's [`DeviceInfo`], and each [`Handle`]
+//! in them comes from a live [`Object`] of the right kind that this device made.
+//!
+//! Every `unsafe trait` has the same obligation: under that precondition the methods cause no
+//! undefined behaviour, and they follow the conventions in the crate's documentation.
+
+mod buffer;
+mod index;
+mod list;
+mod pipeline;
+mod queue;
+mod surface;
+mod texture;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub use buffer::*;
+pub use index::*;
+pub use list::*;
+pub use pipeline::*;
+pub use queue::*;
+pub use surface::*;
+pub use texture::*;
+
+use crate::{Adapter, DeviceDesc, DeviceInfo, Result};
+
+/// A way to find adapters and open devices: a backend, or a choice between several.
+pub trait Connect {
+    /// The usable adapters, best first.
+    fn adapters(&self) -> Result<Vec<Adapter>>;
+
+    /// Opens a device, which can present to `window` if one is given.
+    fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn Driver>>;
+}
+
+/// The half of a backend that stays on the device's thread. Dropping it waits for the GPU.
+///
+/// # Safety
+///
+/// See the [module's documentation](self).
+pub unsafe trait Driver: Indices + Pipelines + Queue + Surfaces + Any {
+    /// What the device can do.
+    fn info(&self) -> DeviceInfo;
+
+    /// The half that any thread may call.
+    fn factory(&self) -> Box<dyn Factory>;
+}
+
+/// The half of a backend that any thread may call.
+///
+/// # Safety
+///
+/// See the [module's documentation](self).
+pub unsafe trait Factory: Buffers + Textures + Send + Sync {
+    /// A native command buffer, or `None` if the API takes commands only on the device's thread.
+    fn create_recorder(&self) -> Result<Option<Box<dyn Recorder>>>;
+}
+
+/// What commands call an [`Object`] by. The backend chooses its meaning, and it is never zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle(pub u64);
+
+impl Handle {
+    /// No object.
+    pub const NONE: Self = Self(0);
+
+    /// The value behind a handle that [`Object::new`] made.
+    ///
+    /// # Safety
+    ///
+    /// The object holds a `T` and lives for `'a`.
+    #[inline]
+    pub unsafe fn get<'a, T>(self) -> &'a T {
+        // SAFETY: `Object::new` exposed this address, and the caller vouches for type and life.
+        unsafe { &*std::ptr::with_exposed_provenance(self.0 as usize) }
+    }
+}
+
+/// Something that a backend made. Dropping its last clone destroys it.
+///
+/// The core drops an object only when the GPU has finished with it, but may do so on any thread,
+/// and after the [`Driver`].
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// What commands call it by.
+    pub handle: Handle,
+    /// The backend's own value.
+    pub owner: Arc<dyn Any + Send + Sync>,
+}
+
+impl Object {
+    /// An object whose handle is the address of `value`, for [`Handle::get`].
+    pub fn new<T: Any + Send + Sync>(value: Arc<T>) -> Self {
+        Self { handle: Handle(Arc::as_ptr(&value).expose_provenance() as u64), owner: value }
+    }
+}

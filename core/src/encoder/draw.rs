@@ -1,0 +1,288 @@
+//! Direct draws. Everything here inlines into the caller's loop, and appends to a list.
+
+use std::marker::PhantomData;
+
+use super::bind::binding_methods;
+use super::{Geometry, Part, Recording};
+use crate::buffer::Slice;
+use crate::driver::{BufferRange, Command, DrawCall};
+use crate::error::{Label, cold, ensure, error};
+use crate::pipeline::{RawPipeline, StreamShape};
+use crate::{Error, Groups, IndexType, Program, Rect, Result, Step, Streams};
+
+/// OpenGL counts in `int`s.
+const MAX_COUNT: u32 = i32::MAX as u32;
+
+/// A graphics pipeline, bound in a pass.
+///
+/// Groups stay bound from one pipeline to the next. Everything else starts afresh.
+#[derive(Debug)]
+pub struct Bound<'a, P> {
+    pub(super) recording: &'a mut Recording,
+    pub(super) pipeline: &'a RawPipeline,
+    pub(super) size: [u32; 2],
+    pub(super) program: PhantomData<fn() -> P>,
+}
+
+impl<P: Program> Bound<'_, P> {
+    binding_methods!(computing: false);
+
+    /// Draws vertices, or a [`Draw`](super::Draw).
+    ///
+    /// A range past the end of a buffer is an error. An index past the end of the vertices is safe,
+    /// and reads zeros or other bytes of the same buffer.
+    #[inline(always)]
+    pub fn draw(&mut self, geometry: impl Geometry<P::Input>) -> Result<&mut Self> {
+        let source = self.source(&geometry)?;
+        let call = source.call(geometry.selection())?;
+        if call.count == 0 || call.instances == 0 {
+            return Ok(self);
+        }
+        self.bind_streams(&geometry)?;
+        self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call)?;
+        Ok(self)
+    }
+
+    /// Maps clip space to `rect`, which lies inside the targets.
+    pub fn viewport(&mut self, rect: Rect) -> Result<&mut Self> {
+        let [width, height] = self.size;
+        let inside = !rect.size.contains(&0) && self.clip(rect) == rect;
+        ensure!(
+            inside,
+            OutOfRange,
+            "the viewport {rect:?} is empty or not within {width}x{height}"
+        );
+        Ok(self.set(Command::Viewport(rect)))
+    }
+
+    /// Draws only inside `rect`, which may reach past the targets.
+    pub fn scissor(&mut self, rect: Rect) -> &mut Self {
+        self.set(Command::Scissor(self.clip(rect)))
+    }
+
+    /// Sets the value that the stencil test compares with and writes. It starts as zero.
+    pub fn stencil_reference(&mut self, value: u8) -> &mut Self {
+        self.set(Command::StencilReference(value))
+    }
+
+    /// Sets the colour of [`Factor::Constant`](crate::Factor::Constant). It starts as zeros.
+    pub fn blend_constant(&mut self, color: [f32; 4]) -> &mut Self {
+        self.set(Command::BlendConstant(color))
+    }
+
+    fn set(&mut self, command: Command) -> &mut Self {
+        self.recording.bound.overridden = true;
+        self.recording.command(command);
+        self
+    }
+
+    fn clip(&self, rect: Rect) -> Rect {
+        let origin = [0, 1].map(|axis| rect.origin[axis].min(self.size[axis]));
+        Rect::new(origin, [0, 1].map(|axis| rect.size[axis].min(self.size[axis] - origin[axis])))
+    }
+
+    /// For a typed input the compiler knows this, and divides by a constant.
+    #[inline(always)]
+    fn shape(&self, stream: usize) -> (u32, u32, Step) {
+        match P::Input::LAYOUTS {
+            Some(layouts) => (layouts[stream].stride, layouts[stream].stride, layouts[stream].step),
+            None => {
+                let StreamShape { stride, extent, step, .. } = self.pipeline.streams[stream];
+                (stride, extent, step)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn stream_count(&self) -> usize {
+        P::Input::LAYOUTS.map_or(self.pipeline.streams.len(), <[_]>::len)
+    }
+
+    /// Measures the buffers of a draw.
+    #[inline(always)]
+    pub(super) fn source<'g>(&self, geometry: &'g impl Geometry<P::Input>) -> Result<Source<'g>> {
+        let (given, wanted, pipeline) =
+            (geometry.stream_count(), self.stream_count(), self.pipeline);
+        if given != wanted {
+            let label = &pipeline.owned.label;
+            return Err(cold(move || {
+                error!(Mismatch, "{label} reads {wanted} streams, not {given}")
+            }));
+        }
+        let mut source = Source { vertices: None, instances: None, indices: geometry.index_data() };
+        for stream in 0..wanted {
+            let (slice, (stride, extent, step)) = (geometry.stream(stream), self.shape(stream));
+            let size = slice.range.size;
+            let len = match stride {
+                0 if size >= extent => continue,
+                0 => 0,
+                _ if stride == extent => size / stride,
+                _ => size.checked_sub(extent).map_or(0, |rest| rest / stride + 1),
+            };
+            let shortest =
+                if step == Step::Vertex { &mut source.vertices } else { &mut source.instances };
+            if shortest.is_none_or(|(least, _)| len < least) {
+                *shortest = Some((len, slice));
+            }
+        }
+        Ok(source)
+    }
+
+    #[inline(always)]
+    pub(super) fn bind_streams(&mut self, geometry: &impl Geometry<P::Input>) -> Result<()> {
+        for stream in 0..self.stream_count() {
+            self.recording.bind_stream(self.pipeline, stream, geometry.stream(stream))?;
+        }
+        Ok(())
+    }
+}
+
+/// The buffers of a draw: its shortest stream of each step, with that length, and its indices.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    vertices: Option<(u32, Slice<'a>)>,
+    instances: Option<(u32, Slice<'a>)>,
+    pub(super) indices: Option<(Slice<'a>, IndexType)>,
+}
+
+impl Source<'_> {
+    /// Checks `part` against the buffers. The first index counts from the start of the whole buffer,
+    /// so that slices of one buffer share a binding and their draws merge.
+    #[inline(always)]
+    pub(super) fn call(&self, part: Part) -> Result<DrawCall> {
+        let (what, available, skipped, base_vertex) = match self.indices {
+            Some((slice, ty)) => {
+                let BufferRange { offset, size, .. } = slice.range;
+                ("indices", Some((size / ty.size(), slice)), offset / ty.size(), part.base_vertex)
+            }
+            None if part.base_vertex != 0 => {
+                return Err(cold(|| error!(Invalid, "a base vertex needs indices: use a range")));
+            }
+            None => ("vertices", self.vertices, 0, 0),
+        };
+        if available.is_none() && part.range.is_none() {
+            return Err(cold(|| {
+                error!(Size, "no buffer says how many vertices to draw: give a range")
+            }));
+        }
+        let [first, count] = span(what, part.range, available)?;
+        let [first_instance, instances] = span("instances", part.instances, self.instances)?;
+        Ok(DrawCall { first: skipped + first, count, base_vertex, first_instance, instances })
+    }
+}
+
+/// The start and length of `wanted`, or of all that is `available`, or of one.
+#[inline(always)]
+fn span(
+    what: &'static str,
+    wanted: Option<[u32; 2]>,
+    available: Option<(u32, Slice<'_>)>,
+) -> Result<[u32; 2]> {
+    let len = available.map(|(len, _)| len);
+    match wanted {
+        None => Ok([0, len.unwrap_or(1)]),
+        Some([start, end]) if start <= end && end <= len.unwrap_or(MAX_COUNT) => {
+            Ok([start, end - start])
+        }
+        Some([start, end]) => {
+            Err(out_of_range(what, start, end, available.map(|(len, s)| (len, s.label()))))
+        }
+    }
+}
+
+#[cold]
+fn out_of_range(what: &str, start: u32, end: u32, available: Option<(u32, &Label)>) -> Error {
+    match available {
+        Some((len, label)) => {
+            error!(OutOfRange, "{what} {start}..{end} are not within the {len} of {label}")
+        }
+        None => error!(OutOfRange, "{what} {start}..{end} are not within 0..{MAX_COUNT}"),
+    }
+}
+
+#[cold]
+fn unbindable(label: &Label, offset: u32, size: u32, align: u32) -> Error {
+    match size {
+        0 => error!(OutOfRange, "the draw reads vertices from an empty slice of {label}"),
+        _ => error!(
+            Alignment,
+            "vertices start at byte {offset} of {label}, not a multiple of {align}"
+        ),
+    }
+}
+
+impl Recording {
+    #[inline(always)]
+    fn bind_stream(
+        &mut self,
+        pipeline: &RawPipeline,
+        stream: usize,
+        slice: Slice<'_>,
+    ) -> Result<()> {
+        slice.check_owner(self.device, self.id)?;
+        let BufferRange { buffer, offset, size } = slice.range;
+        if size == 0 {
+            return Err(unbindable(slice.label(), offset, size, 0));
+        }
+        if self.bound.streams[stream] != (buffer, offset) {
+            // No format needs more than 8, so most offsets pass without a look at the pipeline.
+            if offset % 8 != 0 && offset % pipeline.streams[stream].align != 0 {
+                return Err(unbindable(
+                    slice.label(),
+                    offset,
+                    size,
+                    pipeline.streams[stream].align,
+                ));
+            }
+            self.hazards.read(slice)?;
+            self.bound.streams[stream] = (buffer, offset);
+            self.command(Command::BindVertices { stream: stream as u8, offset, buffer });
+        }
+        Ok(())
+    }
+
+    /// The owner is checked, and the device reads this type.
+    #[inline(always)]
+    pub(super) fn bind_indices(&mut self, slice: Slice<'_>, ty: IndexType) -> Result<()> {
+        let buffer = slice.range.buffer;
+        if self.bound.indices != (buffer, ty) {
+            self.hazards.read(slice)?;
+            self.bound.indices = (buffer, ty);
+            self.command(Command::BindIndices { ty, buffer });
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn must_widen(&self, ty: IndexType) -> bool {
+        ty == IndexType::U8 && !self.shared.reads_u8_indices
+    }
+
+    /// The streams are bound, and `call` is checked and not empty.
+    #[inline(always)]
+    pub(super) fn draw(
+        &mut self,
+        pipeline: &RawPipeline,
+        groups: &[crate::GroupLayout<'_>],
+        indices: Option<(Slice<'_>, IndexType)>,
+        call: DrawCall,
+    ) -> Result<()> {
+        if let Some((slice, _)) = indices {
+            slice.check_owner(self.device, self.id)?;
+        }
+        if self.bound.pending != 0 || indices.is_some_and(|(_, ty)| self.must_widen(ty)) {
+            return cold(move || {
+                self.bound.check_complete(pipeline, groups)?;
+                self.draw_emulated(pipeline, indices, call)
+            });
+        }
+        match indices {
+            Some((slice, ty)) => {
+                self.bind_indices(slice, ty)?;
+                self.command(Command::DrawIndexed(call));
+            }
+            None => self.command(Command::Draw(call)),
+        }
+        Ok(())
+    }
+}

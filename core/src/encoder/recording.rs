@@ -1,0 +1,208 @@
+//! What an encoder holds, from its first call until the GPU has finished with it.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::arena::Arena;
+use super::bind::BindState;
+use super::hazards::Hazards;
+use super::pass::OpenPass;
+use super::readback::Download;
+use crate::bindings::Use;
+use crate::device::Shared;
+use crate::driver::{Command, Driver, List, Op, Recorder, Work};
+use crate::error::ensure;
+use crate::{Error, Result, Texture};
+
+/// The most recordings that a device keeps for their capacity.
+const MAX_SPARES: usize = 64;
+/// The most copies that may overlap in time. Each is compared with the others.
+const MAX_PARALLEL_COPIES: usize = 64;
+/// OpenGL promises a stack of 64, some of which debugging tools use.
+const MAX_SCOPE_DEPTH: u32 = 48;
+
+pub(crate) struct Recording {
+    pub(crate) shared: Arc<Shared>,
+    /// The device's id, copied here for the draw path.
+    pub(super) device: u64,
+    /// The encoder's id.
+    pub(crate) id: u64,
+    pub(super) list: List,
+    pub(crate) arena: Arena,
+    pub(super) bound: BindState,
+    pub(super) hazards: Hazards,
+    /// A pass whose guard has not ended it yet.
+    pub(super) pass: Option<OpenPass>,
+    pub(super) scopes: u32,
+    pub(super) downloads: Vec<Arc<Download>>,
+    /// The frames drawn to, each with the lease that it had.
+    pub(super) frames: Vec<(Texture, u64)>,
+    /// The latest work since the last barrier.
+    last: Work,
+    /// What the copies since the last barrier touch.
+    copies: Vec<Use>,
+    recorder: Option<Box<dyn Recorder>>,
+    /// An error from where none could be returned. `submit` reports it.
+    failure: Option<Error>,
+}
+
+impl Recording {
+    pub(crate) fn new(shared: Arc<Shared>) -> Self {
+        Self {
+            device: shared.id,
+            shared,
+            id: 0,
+            list: List::default(),
+            arena: Arena::new(),
+            bound: BindState::default(),
+            hazards: Hazards::default(),
+            pass: None,
+            scopes: 0,
+            downloads: Vec::new(),
+            frames: Vec::new(),
+            last: Work::Any,
+            copies: Vec::new(),
+            recorder: None,
+            failure: None,
+        }
+    }
+
+    /// Orders work of this kind after all that came before. Every submission ends in a barrier, so
+    /// its first work needs none.
+    pub(super) fn barrier(&mut self, after: Work) {
+        if self.last != Work::Any {
+            self.list.ops.push(Op::Barrier { before: self.last, after });
+        }
+        self.last = after;
+        self.copies.clear();
+    }
+
+    /// Adds a copy, behind a barrier only if it depends on earlier work.
+    pub(super) fn copy(&mut self, op: Op, uses: &[Use]) {
+        let depends = |new: &Use| self.copies.iter().any(|old| old.conflicts(new));
+        let full = self.copies.len() >= MAX_PARALLEL_COPIES;
+        if self.last != Work::Copy || full || uses.iter().any(depends) {
+            self.barrier(Work::Copy);
+        }
+        self.copies.extend_from_slice(uses);
+        self.list.ops.push(op);
+    }
+
+    /// Adds a copy into a new resource, which nothing else can touch yet.
+    #[inline]
+    pub(crate) fn upload(&mut self, op: Op) {
+        self.last = Work::Copy;
+        self.list.ops.push(op);
+    }
+
+    #[inline(always)]
+    pub(super) fn command(&mut self, command: Command) {
+        self.list.commands.push(command);
+    }
+
+    pub(super) fn push_scope(&mut self, name: &str) -> Result<()> {
+        let room = self.scopes < MAX_SCOPE_DEPTH;
+        ensure!(room, Invalid, "scope {name:?} is nested more than {MAX_SCOPE_DEPTH} deep");
+        let start = self.list.text.len();
+        self.list.text.push_str(name);
+        self.command(Command::PushScope { start, end: self.list.text.len() });
+        self.scopes += 1;
+        Ok(())
+    }
+
+    pub(super) fn pop_scope(&mut self) -> Result<()> {
+        let outer = self.pass.as_ref().map_or(0, |pass| pass.outer_scopes);
+        ensure!(self.scopes > outer, Invalid, "there is no open scope to pop");
+        self.close_scopes(self.scopes - 1);
+        Ok(())
+    }
+
+    pub(super) fn close_scopes(&mut self, depth: u32) {
+        (depth..self.scopes).for_each(|_| self.command(Command::PopScope));
+        self.scopes = depth;
+    }
+
+    /// Makes one step of the commands that `f` adds outside a pass.
+    pub(super) fn loose_commands<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, result) = (self.list.commands.len(), f(self));
+        if start < self.list.commands.len() {
+            self.list.ops.push(Op::Commands(start..self.list.commands.len()));
+        }
+        result
+    }
+
+    /// Translates the list so far on this thread, if the backend can.
+    pub(super) fn flush(&mut self) {
+        if self.failure.is_none() {
+            self.failure = self.record().err();
+        }
+        if self.recorder.is_some() || self.failure.is_some() {
+            self.list.clear();
+        }
+    }
+
+    fn record(&mut self) -> Result<()> {
+        self.shared.with_factory(|factory| {
+            if self.recorder.is_none() {
+                self.recorder = factory.create_recorder()?;
+            }
+            // SAFETY: everything in the list was checked when it was added. Its objects live: they
+            // wait for this encoder, and the device cannot be dropped meanwhile.
+            self.recorder.as_mut().map_or(Ok(()), |recorder| unsafe { recorder.record(&self.list) })
+        })
+    }
+
+    /// Checks that an encoder may be submitted.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.loose_commands(|recording| recording.close_scopes(0));
+        for (frame, lease) in self.frames.drain(..) {
+            let held = frame.0.lease.as_ref().is_some_and(|now| now.load(Relaxed) == lease);
+            ensure!(
+                held,
+                FrameExpired,
+                "the encoder draws to a frame that was presented or dropped"
+            );
+        }
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// After a failure the list is whole, so uploads can be submitted again.
+    pub(crate) fn submit(&mut self, driver: &mut dyn Driver, serial: u64) -> Result<()> {
+        self.barrier(Work::Any);
+        let submitted = self.record().and_then(|()| {
+            // SAFETY: as in `record`.
+            unsafe { driver.submit(serial, &self.list, self.recorder.as_deref_mut()) }
+        });
+        match submitted {
+            Ok(()) => self.downloads.iter().for_each(|download| download.submitted_as(serial)),
+            Err(_) => self.recorder = None,
+        }
+        submitted
+    }
+
+    /// Empties it for another encoder. It has completed, or was never submitted.
+    pub(crate) fn recycle(mut self: Box<Self>, shared: &Shared) {
+        self.list.clear();
+        self.arena.recycle(shared);
+        self.downloads.clear();
+        self.frames.clear();
+        self.copies.clear();
+        (self.pass, self.scopes, self.last, self.failure) = (None, 0, Work::Any, None);
+        // Once the device is gone this fails, and the recording is simply dropped.
+        let _ = shared.with_factory(|_| {
+            // SAFETY: the GPU is not running it.
+            self.recorder.take_if(|recorder| unsafe { recorder.reset() }.is_err());
+            let mut state = shared.state();
+            if state.spares.len() < MAX_SPARES {
+                state.spares.push(self);
+            }
+            Ok(())
+        });
+    }
+}
+
+impl std::fmt::Debug for Recording {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "encoder {} of {:?}", self.id, self.shared)
+    }
+}

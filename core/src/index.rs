@@ -1,0 +1,121 @@
+//! Index types.
+
+use crate::buffer::Slice;
+use crate::{Buffer, Data, Result, Transient};
+
+/// The width of an index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IndexType {
+    /// `u8`. Widened on the GPU for each draw where the device lacks it.
+    U8,
+    /// `u16`.
+    U16,
+    /// `u32`.
+    U32,
+}
+
+impl IndexType {
+    /// The size in bytes.
+    #[inline]
+    pub const fn size(self) -> u32 {
+        1 << self as u32
+    }
+}
+
+/// `u8`, `u16` or `u32`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an index",
+    note = "indices are `u8`, `u16` or `u32`"
+)]
+pub trait Index: bytemuck::Pod + Eq + Into<u32> + sealed::Sealed {
+    /// Its width.
+    const TYPE: IndexType;
+    /// The value that starts a new strip, fan or line when primitive restart is on.
+    const RESTART: Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! index {
+    ($($ty:ty => $width:ident),*) => {$(
+        impl sealed::Sealed for $ty {}
+        impl Index for $ty {
+            const TYPE: IndexType = IndexType::$width;
+            const RESTART: Self = Self::MAX;
+        }
+    )*};
+}
+index!(u8 => U8, u16 => U16, u32 => U32);
+
+/// Indices whose width is known only at run time.
+#[derive(Clone, Debug)]
+pub struct IndexBuffer {
+    bytes: Buffer<u8>,
+    ty: IndexType,
+}
+
+impl IndexBuffer {
+    /// Reads `bytes` as indices of type `ty`.
+    pub fn new(bytes: &Buffer<u8>, ty: IndexType) -> Result<Self> {
+        Ok(match ty {
+            IndexType::U8 => bytes.clone().into(),
+            IndexType::U16 => bytes.cast::<u16>()?.into(),
+            IndexType::U32 => bytes.cast::<u32>()?.into(),
+        })
+    }
+
+    /// The width of its indices.
+    pub fn index_type(&self) -> IndexType {
+        self.ty
+    }
+
+    /// The number of indices.
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.ty.size() as usize
+    }
+
+    /// Whether it has no indices.
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+}
+
+impl<I: Index> From<Buffer<I>> for IndexBuffer {
+    fn from(indices: Buffer<I>) -> Self {
+        Self { bytes: indices.cast().expect("anything is bytes"), ty: I::TYPE }
+    }
+}
+
+/// The indices of a draw: a [`Buffer`] or [`Transient`] of an [`Index`] type, an [`IndexBuffer`],
+/// or an `Option` of one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the indices of a draw",
+    note = "give a `Buffer` or `Transient` of `u8`, `u16` or `u32`, an `IndexBuffer`, or an `Option` of one"
+)]
+pub trait Indices {
+    #[doc(hidden)]
+    fn as_indices(&self) -> Option<(Slice<'_>, IndexType)>;
+}
+
+macro_rules! indices {
+    ($([$($generics:tt)*] $ty:ty => |$this:ident| $body:expr;)*) => {$(
+        impl<$($generics)*> Indices for $ty {
+            #[inline(always)]
+            fn as_indices(&self) -> Option<(Slice<'_>, IndexType)> {
+                let $this = self;
+                $body
+            }
+        }
+    )*};
+}
+
+indices! {
+    [] () => |_none| None;
+    [I: Index] Buffer<I> => |buffer| Some((buffer.as_slice(), I::TYPE));
+    [I: Index] Transient<I> => |data| Some((data.as_slice(), I::TYPE));
+    [] IndexBuffer => |buffer| Some((buffer.bytes.as_slice(), buffer.ty));
+    [I: Indices] Option<I> => |option| option.as_ref()?.as_indices();
+    [I: Indices] &I => |reference| I::as_indices(reference);
+}

@@ -1,0 +1,113 @@
+//! The vertex input of a pipeline, checked against the device.
+
+use super::check::Check;
+use crate::driver::{Driver, VertexInput};
+use crate::error::{ensure, error, within};
+use crate::matching::{InputLink, InputSource};
+use crate::shader::Scalar;
+use crate::{Layout, MAX_STREAMS, Result, Step, VertexFormat};
+
+/// What a draw must know of a vertex stream.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StreamShape {
+    pub(crate) stride: u32,
+    /// The bytes that the last element needs.
+    pub(crate) extent: u32,
+    pub(crate) align: u32,
+    pub(crate) step: Step,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Inputs {
+    pub(super) shapes: Vec<StreamShape>,
+    pub(super) attributes: Vec<VertexInput>,
+    /// The values of absent attributes: one more stream, with a stride of zero.
+    pub(super) defaults: Vec<[u32; 4]>,
+}
+
+impl Check<'_> {
+    pub(super) fn streams(&self, streams: &[Layout<'_>]) -> Result<()> {
+        let (count, label) = (streams.len(), self.label);
+        ensure!(
+            count <= MAX_STREAMS,
+            Size,
+            "{label} has {count} streams; the most is {MAX_STREAMS}"
+        );
+        for stream in streams {
+            stream.check().map_err(|problem| error!(Mismatch, "{problem}"))?;
+            within!(
+                self.info.limits,
+                max_vertex_stride,
+                stream.stride,
+                "the stride of `{}`",
+                stream.name
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn inputs(
+        &self,
+        driver: &dyn Driver,
+        streams: &[Layout<'_>],
+        defaults: &[(&str, [f32; 4])],
+        links: &[InputLink],
+    ) -> Result<Inputs> {
+        let (limits, mut inputs) = (&self.info.limits, Inputs::default());
+        inputs.shapes.extend(streams.iter().map(|stream| StreamShape {
+            stride: stream.stride,
+            extent: stream.extent().clamp(1, u32::MAX.into()) as u32,
+            align: stream.align(),
+            step: stream.step,
+        }));
+        for &InputLink { input, location, source } in links {
+            let input = &self.interface.inputs[input];
+            let (name, stream, offset, format) = match source {
+                InputSource::Stream { stream, attribute } => {
+                    let field = &streams[stream].attributes[attribute];
+                    let name = format!("field `{}` of `{}`", field.name, streams[stream].name);
+                    (name, stream, field.offset, field.format)
+                }
+                InputSource::Default(index) => {
+                    let (name, value) = defaults[index];
+                    let (format, bits) = encode_default(name, value, input.scalar)?;
+                    let offset = size_of_val(inputs.defaults.as_slice()) as u32;
+                    inputs.defaults.push(bits);
+                    (format!("the default `{name}`"), streams.len(), offset, format)
+                }
+            };
+            let locations = u64::from(location) + u64::from(format.locations());
+            within!(
+                limits,
+                max_vertex_attributes,
+                locations,
+                "the number of locations up to {name}"
+            );
+            within!(limits, max_vertex_offset, offset, "the offset of {name}");
+            let able = driver.reads_vertex_format(format);
+            ensure!(able, Unsupported, "{name} is {format}, which this device cannot read");
+            inputs.attributes.push(VertexInput { location, stream: stream as u32, offset, format });
+        }
+        Ok(inputs)
+    }
+}
+
+fn encode_default(name: &str, value: [f32; 4], scalar: Scalar) -> Result<(VertexFormat, [u32; 4])> {
+    use crate::vertex::{Component, Conversion};
+    let (component, exact, bits) = match scalar {
+        Scalar::F32 => (Component::F32, value, value.map(f32::to_bits)),
+        Scalar::U32 => (Component::U32, value.map(|v| v as u32 as f32), value.map(|v| v as u32)),
+        Scalar::I32 => {
+            (Component::I32, value.map(|v| v as i32 as f32), value.map(|v| v as i32 as u32))
+        }
+        _ => {
+            return Err(error!(Unsupported, "`{name}` is {scalar:?}, which cannot have a default"));
+        }
+    };
+    ensure!(
+        exact == value,
+        Mismatch,
+        "the default of `{name}` is {value:?}, which is not {scalar:?}"
+    );
+    Ok((VertexFormat::new(component, 4, Conversion::None).expect("a plain format"), bits))
+}

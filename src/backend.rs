@@ -1,0 +1,123 @@
+//! Choosing a backend at run time.
+
+use std::fmt;
+use std::str::FromStr;
+
+use lockstride_core::driver::{Connect, Driver, Window};
+
+use crate::{Adapter, Api, DeviceDesc, Error, ErrorKind, Result};
+
+/// The graphics API to open a [`Device`](crate::Device) with.
+///
+/// It parses from `gl`, `opengl`, `vk`, `vulkan` and `auto`, in any letter case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Vulkan, else OpenGL.
+    #[default]
+    Auto,
+    /// OpenGL 4.5.
+    Gl,
+    /// Vulkan 1.3.
+    Vulkan,
+}
+
+impl Backend {
+    /// The backend that `LOCKSTRIDE_BACKEND` names, or [`Auto`](Self::Auto) if it is unset or empty.
+    pub fn from_env() -> Result<Self> {
+        match std::env::var_os("LOCKSTRIDE_BACKEND").filter(|name| !name.is_empty()) {
+            None => Ok(Self::Auto),
+            Some(name) => name.to_string_lossy().parse().map_err(|error: Error| {
+                Error::new(error.kind(), format_args!("LOCKSTRIDE_BACKEND: {error}"))
+            }),
+        }
+    }
+
+    /// The usable adapters, in the order in which they are tried.
+    pub fn adapters(self) -> Result<Vec<Adapter>> {
+        let (mut adapters, mut failures) = (Vec::new(), Vec::new());
+        for &api in self.apis() {
+            match connector(api).and_then(Connect::adapters) {
+                Ok(found) => adapters.extend(found),
+                Err(error) => failures.push((api, error)),
+            }
+        }
+        if adapters.is_empty() { Err(no_driver(failures)) } else { Ok(adapters) }
+    }
+
+    fn apis(self) -> &'static [Api] {
+        match self {
+            Self::Auto => &[Api::Vulkan, Api::Gl],
+            Self::Gl => &[Api::Gl],
+            Self::Vulkan => &[Api::Vulkan],
+        }
+    }
+}
+
+impl Connect for Backend {
+    fn adapters(&self) -> Result<Vec<Adapter>> {
+        Backend::adapters(*self)
+    }
+
+    fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn Driver>> {
+        let mut failures = Vec::new();
+        for &api in self.apis() {
+            match connector(api).and_then(|backend| backend.connect(desc, window)) {
+                Ok(driver) => return Ok(driver),
+                Err(error) => failures.push((api, error)),
+            }
+        }
+        Err(no_driver(failures))
+    }
+}
+
+fn connector(api: Api) -> Result<&'static dyn Connect> {
+    match api {
+        #[cfg(feature = "gl")]
+        Api::Gl => Ok(&lockstride_gl::Gl),
+        #[cfg(feature = "vk")]
+        Api::Vulkan => Ok(&lockstride_vk::Vulkan),
+        _ => {
+            let feature = if api == Api::Gl { "gl" } else { "vk" };
+            let message = format_args!("lockstride was built without its `{feature}` feature");
+            Err(Error::new(ErrorKind::NoDriver, message))
+        }
+    }
+}
+
+fn no_driver(failures: Vec<(Api, Error)>) -> Error {
+    let lines = failures.iter().map(|(api, error)| format!("\n  {api}: {error}"));
+    Error::new(ErrorKind::NoDriver, format!("no usable driver{}", String::from_iter(lines)))
+}
+
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.trim().to_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "gl" | "opengl" => Ok(Self::Gl),
+            "vk" | "vulkan" => Ok(Self::Vulkan),
+            _ => Err(Error::new(
+                ErrorKind::UnknownBackend,
+                format_args!("{name:?} is no backend: use gl (or opengl), vk (or vulkan) or auto"),
+            )),
+        }
+    }
+}
+
+impl From<Api> for Backend {
+    fn from(api: Api) -> Self {
+        if api == Api::Gl { Self::Gl } else { Self::Vulkan }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Gl => "gl",
+            Self::Vulkan => "vk",
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests that draw. Each has one body, which runs on both backends under the driver's validation.
+
+#[macro_use]
+#[allow(unused_macros)]
+mod harness;
