@@ -28,9 +28,50 @@ impl Error {
         &self.messages
     }
 
-    /// Every file that was read, includes too.
+    /// Every file that was read, includes too. A file that could not be opened is not listed.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+}
+
+/// The mistakes found so far.
+#[derive(Default)]
+pub(crate) struct Mistakes(Vec<Message>);
+
+impl Mistakes {
+    /// Later ones are left out: they are mostly echoes, and nobody reads them.
+    const MOST: usize = 32;
+
+    /// Adds a mistake, unless another stage has reported it from a file that both include.
+    pub(crate) fn add(&mut self, stage: impl Into<Option<Stage>>, text: String) {
+        if !self.is_full() && self.0.iter().all(|message| message.text != text) {
+            self.0.push(Message { stage: stage.into(), text });
+        }
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.0.len() == Self::MOST
+    }
+
+    /// `Some` if there is none, so that `?` stops a step that needs the earlier ones.
+    pub(crate) fn none(&self) -> Option<()> {
+        self.0.is_empty().then_some(())
+    }
+
+    pub(crate) fn into_messages(self) -> Vec<Message> {
+        self.0
+    }
+}
+
+/// What messages call a stage.
+pub(crate) fn stage_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "vertex",
+        Stage::TessControl => "tessellation control",
+        Stage::TessEval => "tessellation evaluation",
+        Stage::Geometry => "geometry",
+        Stage::Fragment => "fragment",
+        Stage::Compute => "compute",
     }
 }
 

@@ -1,35 +1,71 @@
 //! The shader compiler of lockstride: GLSL to SPIR-V, GLSL 450 and an interface description.
+//!
+//! ```
+//! use lockstride_shader::{Source, Sources, Stage, compile};
+//!
+//! let text = "#version 330 core\nin vec4 position;\nvoid main() { gl_Position = position; }";
+//! let sources = Sources::new("Depth").stage(Stage::Vertex, Source::Inline(text.into()));
+//! compile(&sources)?.with_shader(|shader| assert_eq!(shader.interface.inputs[0].name, "position"));
+//! # Ok::<(), lockstride_shader::Error>(())
+//! ```
+//!
+//! `front` compiles each stage alone with glslang. `link` matches the stages, and rewrites their
+//! SPIR-V so that they agree on locations, bindings and one `push` block. `gl` translates the result
+//! with SPIRV-Cross.
 
 mod error;
+mod front;
+mod gl;
+mod link;
+mod output;
 mod sources;
+mod spirv;
+mod types;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::thread;
 
 pub use error::{Error, Message};
-use lockstride_core::shader::Shader;
 pub use lockstride_core::shader::Stage;
+pub use output::Output;
 pub use sources::{Source, Sources};
 
-/// A compiled program.
-#[derive(Clone, Debug)]
-pub struct Output {
-    files: Vec<PathBuf>,
-}
+use error::Mistakes;
 
-impl Output {
-    /// Lends the program in the form that the matcher and the backends take.
-    pub fn with_shader<R>(&self, _visit: impl FnOnce(&Shader<'_>) -> R) -> R {
-        unreachable!("nothing makes an `Output` yet")
-    }
+/// glslang and SPIRV-Cross recurse once for each operator of an expression.
+const STACK_BYTES: usize = 256 << 20;
 
-    /// Every file that was read, includes too.
-    pub fn files(&self) -> &[PathBuf] {
-        &self.files
-    }
-}
-
-/// Compiles and links a program.
+/// Compiles and links a program. Any number of threads may call it at once.
 pub fn compile(sources: &Sources) -> Result<Output, Error> {
-    let text = format!("cannot compile `{}`: the compiler has no front end yet", sources.name);
-    Err(Error { messages: vec![Message { stage: None, text }], files: Vec::new() })
+    let mut files = BTreeSet::new();
+    let mut mistakes = Mistakes::default();
+    let output = thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        let worker = builder.spawn_scoped(scope, || build(sources, &mut files, &mut mistakes))?;
+        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let output = output.unwrap_or_else(|error: std::io::Error| {
+        mistakes.add(None, format!("cannot start the shader compiler's thread: {error}"));
+        None
+    });
+    let files = files.into_iter().collect();
+    match output {
+        Some(output) => Ok(Output { files, ..output }),
+        None => Err(Error { messages: mistakes.into_messages(), files }),
+    }
+}
+
+fn build(
+    sources: &Sources,
+    files: &mut BTreeSet<PathBuf>,
+    mistakes: &mut Mistakes,
+) -> Option<Output> {
+    sources.check(mistakes);
+    mistakes.none()?;
+    let stages = sources.stages.keys();
+    let units =
+        stages.filter_map(|&stage| front::compile(sources, stage, files, mistakes)).collect();
+    mistakes.none()?;
+    link::link(&sources.name, units, mistakes)
 }

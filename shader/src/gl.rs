@@ -1,0 +1,72 @@
+//! From linked SPIR-V to GLSL 450 for OpenGL.
+
+use lockstride_core::shader::Stage;
+use rspirv::spirv::{Decoration, StorageClass};
+use spirv_cross2::compile::CompilableTarget;
+use spirv_cross2::targets::Glsl;
+use spirv_cross2::{Compiler, SpirvCrossError};
+
+use crate::spirv::Module;
+
+/// SPIRV-Cross would flip a geometry stage only at the end of `main`. Putting the position back
+/// serves code that changes it a little for the next vertex.
+const EMIT_FLIPPED: &str = "
+void lockstride_emit_vertex()
+{
+    vec4 position = gl_Position;
+    gl_Position.y = -position.y;
+    EmitVertex();
+    gl_Position = position;
+}
+";
+
+/// Gives the code without its `#version` line. With `flip`, it negates `gl_Position.y`.
+pub(crate) fn translate(
+    mut module: Module,
+    stage: Stage,
+    push_binding: u32,
+    flip: bool,
+) -> Result<String, SpirvCrossError> {
+    bind(&mut module, stage, push_binding);
+    let words = module.assemble();
+    let mut compiler = Compiler::<Glsl>::new(spirv_cross2::Module::from_words(&words))?;
+    let mut options = Glsl::options();
+    options.emit_push_constant_as_uniform_buffer = true;
+    options.support_nonzero_base_instance = true;
+    options.common.flip_vertex_y = flip && stage != Stage::Geometry;
+    let flip_each_vertex = flip && stage == Stage::Geometry;
+    if flip_each_vertex {
+        compiler.add_header_line("void lockstride_emit_vertex();")?;
+    }
+
+    let code = compiler.compile(&options)?;
+    let mut glsl: String =
+        code.as_ref().split_inclusive('\n').skip(1).map(with_binding_macro).collect();
+    if flip_each_vertex {
+        glsl = glsl.replace(" EmitVertex()", " lockstride_emit_vertex()") + EMIT_FLIPPED;
+    }
+    Ok(glsl)
+}
+
+/// OpenGL wants whatever has one name in two stages to be declared alike, so each stage's resources
+/// get names of their own. Their bindings tie them together.
+fn bind(module: &mut Module, stage: Stage, push_binding: u32) {
+    for variable in module.variables() {
+        if variable.class == StorageClass::PushConstant {
+            module.decorate(variable.id, Decoration::Binding, push_binding);
+        }
+        if let Some(binding) = module.value(variable.id, Decoration::Binding) {
+            let block = module.innermost(variable.ty).0;
+            let named = if module.has(block, Decoration::Block) { block } else { variable.id };
+            module.rename(named, format!("{stage:?}{binding}_{}", module.name(named)));
+        }
+    }
+}
+
+fn with_binding_macro(line: &str) -> String {
+    if line.starts_with("layout(") {
+        line.replacen("binding = ", "binding = LOCKSTRIDE_BINDING_", 1)
+    } else {
+        line.to_owned()
+    }
+}

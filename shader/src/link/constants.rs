@@ -1,0 +1,54 @@
+//! Specialization constants, over all stages.
+
+use std::collections::HashMap;
+
+use lockstride_core::shader::Scalar;
+use rspirv::spirv::Decoration;
+
+use super::Unit;
+use crate::error::Mistakes;
+use crate::output::Constant;
+use crate::types::{Place, Type};
+
+/// Lists each id once for every name that it has. An id that sizes a workgroup and has no name is
+/// called `local_size_x`, `y` or `z`.
+pub(super) fn link(
+    units: &[Unit],
+    size_ids: [Option<u32>; 3],
+    mistakes: &mut Mistakes,
+) -> Vec<Constant> {
+    let mut constants = Vec::new();
+    let mut firsts = HashMap::<u32, (Constant, Place)>::new();
+    for unit in units {
+        let module = &unit.module;
+        for global in module.globals() {
+            let Some((result, ty)) = global.result_id.zip(global.result_type) else { continue };
+            let (name, id) = (module.name(result), module.value(result, Decoration::SpecId));
+            let Some(id) = id.filter(|_| !name.is_empty()) else { continue };
+            let constant = Constant { name: name.to_owned(), id, scalar: unit.scalar(ty) };
+            let place = unit.place_of(unit.global(name));
+            let (first, at) = firsts.entry(id).or_insert_with(|| (constant.clone(), place.clone()));
+            if first.scalar != constant.scalar {
+                let [ty, other] =
+                    [&constant, first].map(|constant| Type::Vector(constant.scalar, 1));
+                mistakes.add(unit.stage, format!(
+                    "{place}: `{ty} {name}` has `constant_id = {id}`, and so has `{other} {}` at {at}",
+                    first.name
+                ));
+            } else if !constants.contains(&constant) {
+                constants.push(constant);
+            }
+        }
+    }
+    for (axis, id) in ["x", "y", "z"].into_iter().zip(size_ids) {
+        if let Some(id) = id.filter(|id| !firsts.contains_key(id)) {
+            constants.push(Constant {
+                name: format!("local_size_{axis}"),
+                id,
+                scalar: Scalar::U32,
+            });
+        }
+    }
+    constants.sort_by_key(|constant| constant.id);
+    constants
+}

@@ -1,0 +1,113 @@
+//! From compiled stages to a program.
+
+mod attributes;
+mod constants;
+mod layouts;
+mod portable;
+mod push;
+mod resources;
+mod textures;
+mod unit;
+mod varyings;
+
+use lockstride_core::shader::{Interface, Push, Stage};
+use rspirv::spirv::{BuiltIn, StorageClass};
+pub(crate) use unit::Unit;
+use varyings::Traffic;
+
+use crate::error::Mistakes;
+use crate::gl;
+use crate::output::{Code, Output};
+
+/// `units` make a legal pipeline, and are in its order.
+pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) -> Option<Output> {
+    for unit in &mut units {
+        portable::check(unit, mistakes);
+        unit.module.fix_buffer_array_lengths();
+    }
+    mistakes.none()?;
+
+    let (mut inputs, mut outputs, mut traffic) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rest = &mut units[..];
+    while let Some((unit, later)) = rest.split_first_mut() {
+        if unit.stage == Stage::Vertex {
+            inputs = attributes::link(unit, StorageClass::Input, mistakes);
+        }
+        match unit.stage {
+            Stage::Fragment => outputs = attributes::link(unit, StorageClass::Output, mistakes),
+            Stage::Compute => {}
+            _ => traffic.push(varyings::link(unit, later.first_mut(), mistakes)),
+        }
+        rest = later;
+    }
+    let facts = facts(&units, &traffic, mistakes);
+    let size_ids = facts.workgroup.map(|workgroup| workgroup.size_ids).unwrap_or_default();
+    let constants = constants::link(&units, size_ids, mistakes);
+    let resources = resources::link(&mut units);
+    let push_binding = resources.len() as u32;
+    let push = push::link(&mut units, push_binding, mistakes);
+    mistakes.none()?;
+
+    let before_raster = traffic.len();
+    let mut stages = Vec::new();
+    for (index, mut unit) in units.into_iter().enumerate() {
+        let flip = index + 1 == before_raster
+            && unit.built_in(StorageClass::Output, BuiltIn::Position).is_some();
+        let glsl = gl::translate(unit.module.clone(), unit.stage, push_binding, flip)
+            .unwrap_or_else(|why| {
+                let text = format!(
+                    "{}: this needs a Vulkan-only feature, which OpenGL 4.5 lacks: {why}",
+                    unit.file
+                );
+                mistakes.add(unit.stage, text);
+                String::new()
+            });
+        if before_raster > 1 {
+            unit.module.split_built_in_blocks();
+        }
+        let spirv = unit.module.assemble().into_iter().flat_map(u32::to_le_bytes).collect();
+        stages.push(Code { stage: unit.stage, spirv, glsl });
+    }
+    mistakes.none()?;
+    let (name, files) = (name.to_owned(), Vec::new());
+    Some(Output { name, files, stages, inputs, outputs, resources, push, constants, facts })
+}
+
+/// The parts of the interface that are not lists. `traffic` is what each stage passes on.
+fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interface<'static> {
+    let stage = |stage| units.iter().find(|unit| unit.stage == stage);
+    let reads = |built_in| units[0].built_in(StorageClass::Input, built_in).is_some();
+    let last_before_raster = units.iter().zip(traffic).next_back();
+
+    let geometry = last_before_raster.filter(|(unit, _)| unit.stage == Stage::Geometry);
+    let geometry =
+        geometry.map(|(unit, traffic)| (unit, layouts::geometry(unit, traffic.components)));
+    let tessellation = stage(Stage::TessControl).zip(stage(Stage::TessEval));
+    let tessellation =
+        tessellation.map(|(control, unit)| (unit, layouts::tessellation(control, unit)));
+    if let Some(((unit, geometry), (evaluation, tessellation))) = geometry.zip(tessellation)
+        && geometry.input != tessellation.output
+    {
+        mistakes.add(Stage::Geometry, format!(
+            "{}: the geometry stage takes {:?}, but the tessellation evaluation stage, {}, makes {:?}",
+            unit.file, geometry.input, evaluation.file, tessellation.output
+        ));
+    }
+
+    Interface {
+        inputs: &[],
+        outputs: &[],
+        resources: &[],
+        push: Push { size: 0, members: &[] },
+        constants: &[],
+        geometry: geometry.map(|(_, geometry)| geometry),
+        tessellation: tessellation.map(|(_, tessellation)| tessellation),
+        workgroup: stage(Stage::Compute).map(layouts::workgroup),
+        varying_locations: traffic.iter().map(|traffic| traffic.locations).max().unwrap_or(0),
+        writes_point_size: last_before_raster.is_some_and(|(unit, _)| {
+            unit.built_in(StorageClass::Output, BuiltIn::PointSize).is_some()
+        }),
+        reads_draw_id: reads(BuiltIn::DrawIndex),
+        reads_base_vertex: reads(BuiltIn::BaseVertex),
+    }
+}

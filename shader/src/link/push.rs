@@ -1,0 +1,190 @@
+//! One `push` block from the push constants and loose uniforms of all stages.
+//!
+//! The block follows std140, which suits both Vulkan's push constants and a uniform block. Each
+//! stage declares only the members that it reads, at the offsets that all share.
+
+use std::collections::HashMap;
+
+use lockstride_core::shader::{MAX_PUSH_BYTES, PUSH_CONSTANT_BYTES};
+use rspirv::dr::Operand;
+use rspirv::spirv::{Decoration, Op, StorageClass, Word};
+
+use super::Unit;
+use crate::error::Mistakes;
+use crate::output::Push;
+use crate::spirv::{Module, Variable};
+use crate::types::{Likeness, Member, Type, align};
+
+/// A member as one stage declares and reads it.
+struct Read {
+    variable: Variable,
+    index: u32,
+    loose: bool,
+    member: Member,
+}
+
+/// Lays out the block and makes every stage read it. `binding` is its number as a uniform block.
+pub(super) fn link(units: &mut [Unit], binding: u32, mistakes: &mut Mistakes) -> Push {
+    let reads: Vec<Vec<Read>> = units.iter().map(reads).collect();
+
+    let mut firsts = HashMap::<&str, &Member>::new();
+    let (mut constants, mut loose) = (Vec::new(), Vec::new());
+    for (unit, reads) in units.iter().zip(&reads) {
+        for Read { member, loose: is_loose, .. } in reads {
+            let Member { name, ty, place, .. } = member;
+            if *is_loose && unit.global(name).is_some_and(|declaration| declaration.initialised) {
+                mistakes.add(unit.stage, format!(
+                    "{place}: the uniform `{name}` has an initialiser: make it `const`, or remove the \
+                     initialiser and set it through `push`"
+                ));
+            }
+            match firsts.get(name.as_str()) {
+                Some(first) if first.ty.is_like(ty, Likeness::Names) => {}
+                Some(first) => mistakes.add(unit.stage, format!(
+                    "{place}: `{name}` is `{ty}` here but `{}` at {}, and all stages share `push` data by name",
+                    first.ty, first.place
+                )),
+                None => {
+                    firsts.insert(name, member);
+                    let list = if *is_loose { &mut loose } else { &mut constants };
+                    list.push(Member { ty: ty.std140(), ..member.clone() });
+                }
+            }
+        }
+    }
+
+    let push = lay_out(constants, loose);
+    if push.size > MAX_PUSH_BYTES
+        && let Some(Member { name, ty, place, .. }) =
+            push.members.iter().max_by_key(|member| member.ty.size())
+    {
+        mistakes.add(None, format!(
+            "{place}: push constants and loose uniforms take {} bytes, over the limit of {MAX_PUSH_BYTES}: \
+             move `{name}` ({} bytes) into a uniform or storage block",
+            push.size, ty.size()
+        ));
+    }
+    if mistakes.none().is_some() {
+        for (unit, reads) in units.iter_mut().zip(reads) {
+            rewrite(&mut unit.module, reads, &push, binding);
+        }
+    }
+    push
+}
+
+fn reads(unit: &Unit) -> Vec<Read> {
+    let mut reads = Vec::new();
+    for variable in unit.variables(&[StorageClass::PushConstant, StorageClass::Uniform]) {
+        let loose = unit.holds_loose_uniforms(variable);
+        if let Some(usage) = unit.usage(variable)
+            && (loose || variable.class == StorageClass::PushConstant)
+        {
+            let ty = unit.type_of(variable);
+            let read = |&index: &u32| Read {
+                variable,
+                index,
+                loose,
+                member: ty.members()[index as usize].clone(),
+            };
+            reads.extend(usage.members.iter().map(read));
+        }
+    }
+    reads
+}
+
+/// Keeps the offsets of push constants if std140 allows them all, and packs the rest in order.
+fn lay_out(mut constants: Vec<Member>, loose: Vec<Member>) -> Push {
+    let end_of = |member: &Member| member.offset.saturating_add(member.ty.std140_size());
+    let mut members = constants.clone();
+    members.sort_by_key(|member| member.offset);
+    let aligned = members.iter().all(|member| member.offset % member.ty.std140_alignment() == 0);
+    if aligned && members.windows(2).all(|pair| end_of(&pair[0]) <= pair[1].offset) {
+        constants.clear();
+    } else {
+        members.clear();
+    }
+    let mut end = members.last().map_or(0, end_of);
+    for mut member in constants.into_iter().chain(loose) {
+        member.offset = align(end, member.ty.std140_alignment());
+        end = end_of(&member);
+        members.push(member);
+    }
+    Push { size: align(end, 16), members }
+}
+
+fn rewrite(module: &mut Module, reads: Vec<Read>, push: &Push, binding: u32) {
+    if reads.is_empty() {
+        return;
+    }
+    // A stage reads one name twice if both a push constant and a loose uniform have it.
+    let mut by_name = HashMap::<&str, Vec<&Read>>::new();
+    for read in &reads {
+        by_name.entry(&read.member.name).or_default().push(read);
+    }
+    let mut members = Vec::new();
+    let mut indices = HashMap::new();
+    for member in &push.members {
+        let Some(reads) = by_name.get(member.name.as_str()) else { continue };
+        indices.extend(
+            reads.iter().map(|read| ((read.variable.id, read.index), members.len() as u32)),
+        );
+        let Read { variable, index, member: declared, .. } = reads[0];
+        let mut ty = module.operand(variable.ty, *index as usize);
+        if !declared.ty.is_like(&member.ty, Likeness::NamesAndLayout) {
+            ty = relay(module, ty, &member.ty);
+        }
+        members.push((member, ty));
+    }
+
+    let block = declare_struct(module, "Push", &members);
+    module.decorate(block, Decoration::Block, None);
+    let is_small = push.size <= PUSH_CONSTANT_BYTES;
+    let class = if is_small { StorageClass::PushConstant } else { StorageClass::Uniform };
+    let variable = module.add_variable(class, block);
+    module.rename(variable.id, "push");
+    if !is_small {
+        module.decorate(variable.id, Decoration::DescriptorSet, 0);
+        module.decorate(variable.id, Decoration::Binding, binding);
+    }
+    module.redirect(|module, old, path| {
+        let (&first, rest) = path.split_first()?;
+        let index = *indices.get(&(old, module.evaluate(first)?))?;
+        Some((variable, [&[module.int(index)], rest].concat()))
+    });
+}
+
+/// Adds a copy of the type `old` with the layout of `ty`.
+fn relay(module: &mut Module, old: Word, ty: &Type) -> Word {
+    match *ty {
+        Type::Array { ref element, stride, .. } => {
+            let operands = [relay(module, module.operand(old, 0), element), module.operand(old, 1)];
+            let array = module.declare(Op::TypeArray, None, operands.map(Operand::IdRef).into());
+            module.decorate(array, Decoration::ArrayStride, stride);
+            array
+        }
+        Type::Struct { ref name, ref members } => {
+            let members = members.iter().zip(module.members(old));
+            let members: Vec<_> =
+                members.map(|(member, old)| (member, relay(module, old, &member.ty))).collect();
+            declare_struct(module, name, &members)
+        }
+        // A matrix's layout is stated by the struct that holds it.
+        Type::Vector(..) | Type::Matrix { .. } | Type::Hoisted => old,
+    }
+}
+
+fn declare_struct(module: &mut Module, name: &str, members: &[(&Member, Word)]) -> Word {
+    let types = members.iter().map(|&(_, ty)| Operand::IdRef(ty)).collect();
+    let id = module.declare(Op::TypeStruct, None, types);
+    module.rename(id, name);
+    for (index, (member, _)) in (0..).zip(members) {
+        module.rename((id, index), &member.name);
+        module.decorate((id, index), Decoration::Offset, member.offset);
+        if let Type::Matrix { stride, row_major, .. } = *member.ty.innermost() {
+            let major = if row_major { Decoration::RowMajor } else { Decoration::ColMajor };
+            module.decorate((id, index), major, None);
+            module.decorate((id, index), Decoration::MatrixStride, stride);
+        }
+    }
+    id
+}

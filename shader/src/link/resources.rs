@@ -1,0 +1,117 @@
+//! Blocks, samplers and images: merging them over the stages, and numbering them.
+
+use std::collections::HashMap;
+
+use lockstride_core::shader::Stage;
+use rspirv::spirv::{Decoration, StorageClass};
+
+use super::{Unit, textures};
+use crate::error::stage_name;
+use crate::output::{Kind, Resource};
+use crate::spirv::Variable;
+use crate::types::{Likeness, Type};
+
+const CLASSES: &[StorageClass] =
+    &[StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::UniformConstant];
+
+/// Where a resource was first met.
+struct First {
+    number: usize,
+    stage: Stage,
+    /// The set and binding, if the source gives a binding.
+    slot: Option<(u32, u32)>,
+}
+
+/// Lists the resources of all stages, and binds each to its position in the list.
+pub(super) fn link(units: &mut [Unit]) -> Vec<Resource> {
+    let mut resources: Vec<Resource> = Vec::new();
+    let mut by_name = HashMap::<(String, String), Vec<First>>::new();
+    for unit in units {
+        for variable in unit.variables(CLASSES) {
+            let Some(resource) = describe(unit, variable) else { continue };
+            let module = &mut unit.module;
+            if let Kind::Block { writable: Some(false), .. } = resource.kind {
+                // Without it, Vulkan asks for the features that allow stores in this stage.
+                module.decorate(variable.id, Decoration::NonWritable, None);
+            }
+            let set = module.value(variable.id, Decoration::DescriptorSet).unwrap_or(0);
+            let slot = module.value(variable.id, Decoration::Binding).map(|binding| (set, binding));
+
+            let namesakes =
+                by_name.entry((resource.name.clone(), resource.block_name.clone())).or_default();
+            let same = namesakes.iter().find(|first| {
+                !differ(first.slot, slot) && merge(&mut resources[first.number], &resource)
+            });
+            let number = same.map_or(resources.len(), |first| first.number);
+            if number == resources.len() {
+                namesakes.push(First { number, stage: unit.stage, slot });
+                resources.push(resource);
+            }
+            module.decorate(variable.id, Decoration::DescriptorSet, 0);
+            module.decorate(variable.id, Decoration::Binding, number as u32);
+        }
+    }
+
+    // Two stages may use one name for different bindings. Rust tells them apart by stage.
+    for namesakes in by_name.values() {
+        for first in namesakes {
+            if namesakes.iter().any(|other| differ(first.slot, other.slot)) {
+                let Resource { name, block_name, .. } = &mut resources[first.number];
+                let stage = stage_name(first.stage).replace(' ', "_");
+                *name = format!("{stage}.{}", if name.is_empty() { &*block_name } else { &*name });
+            }
+        }
+    }
+    resources
+}
+
+fn differ(a: Option<(u32, u32)>, b: Option<(u32, u32)>) -> bool {
+    a.zip(b).is_some_and(|(a, b)| a != b)
+}
+
+/// `None` for loose uniforms, which are `push` data.
+fn describe(unit: &Unit, variable: Variable) -> Option<Resource> {
+    if unit.holds_loose_uniforms(variable) {
+        return None;
+    }
+    let module = &unit.module;
+    let kind = if variable.class == StorageClass::UniformConstant {
+        Kind::Texture(textures::kind(unit, variable).ok()?)
+    } else {
+        let (usage, ty) = (unit.usage(variable)?, unit.type_of(variable));
+        Kind::Block {
+            used: (0..)
+                .zip(ty.members())
+                .map(|(index, _)| usage.members.contains(&index))
+                .collect(),
+            writable: (variable.class == StorageClass::StorageBuffer).then_some(usage.written),
+            ty: Type::clone(ty.innermost()),
+        }
+    };
+    let len =
+        module.element(variable.ty).and_then(|_| module.evaluate(module.operand(variable.ty, 1)));
+    Some(Resource {
+        name: module.name(variable.id).to_owned(),
+        block_name: unit.block_name(variable).unwrap_or_default().to_owned(),
+        kind,
+        count: len.unwrap_or(1),
+        place: unit.place(variable),
+    })
+}
+
+/// Adds another stage's use of a resource, if both stages declare it alike.
+fn merge(resource: &mut Resource, other: &Resource) -> bool {
+    match (&mut resource.kind, &other.kind) {
+        _ if resource.count != other.count => false,
+        (Kind::Texture(a), Kind::Texture(b)) => a == b,
+        (
+            Kind::Block { ty, used, writable },
+            Kind::Block { ty: other, used: also, writable: too },
+        ) if writable.is_some() == too.is_some() && ty.is_like(other, Likeness::NamesAndLayout) => {
+            used.iter_mut().zip(also).for_each(|(used, also)| *used |= also);
+            *writable = (*writable).max(*too);
+            true
+        }
+        _ => false,
+    }
+}
