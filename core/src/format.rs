@@ -19,6 +19,13 @@ macro_rules! formats {
             /// Every format, in the order of `format as usize`.
             pub const ALL: &'static [Self] = &[$(Self::$name,)*];
 
+            /// The variant's name, for messages that constants put together.
+            pub(crate) const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$name => stringify!($name),)*
+                }
+            }
+
             const fn facts(self) -> (u32, u32, Class) {
                 match self {
                     $(Self::$name => ($bytes, $channels, Class::$class),)*

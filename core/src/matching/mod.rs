@@ -1,7 +1,52 @@
 //! Matching Rust types to a shader's interface.
+//!
+//! The checks are `const fn`s. `program!` evaluates them while the crate compiles and [`link`]
+//! calls them when a pipeline is made, so a mistake reads the same in both places.
+
+#![expect(clippy::result_large_err, reason = "a `const fn` cannot box its error")]
+
+/// `for (index, item) in slice.iter().enumerate()`, which a `const fn` cannot say.
+macro_rules! each {
+    ($index:pat, $item:pat in $slice:expr => $body:block) => {{
+        let (slice, mut next) = ($slice, 0);
+        let len = slice.len();
+        while next < len {
+            let ($index, $item) = (next, &slice[next]);
+            next += 1;
+            $body
+        }
+    }};
+}
+
+/// `?`, which a `const fn` cannot say either.
+macro_rules! attempt {
+    ($result:expr) => {
+        match $result {
+            Ok(value) => value,
+            Err(mismatch) => return Err(mismatch),
+        }
+    };
+}
+
+mod blocks;
+mod inputs;
+mod message;
+mod mismatch;
+mod names;
+mod push;
+mod resources;
+mod spelling;
+mod text;
+mod values;
+
+pub use inputs::check_inputs;
+pub use mismatch::{Candidates, Field, Mismatch, Variable};
+pub use push::check_push;
+pub use resources::check_resources;
+pub use text::Text;
 
 use crate::shader::{Interface, Type};
-use crate::{Binding, GroupLayout, Layout};
+use crate::{GroupLayout, Layout};
 
 /// The Rust side of a program.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +114,13 @@ pub struct PushCopy {
 }
 
 /// Pairs what the shader uses with what Rust gives.
-pub fn link(_interface: &Interface<'_>, _signature: &Signature<'_>) -> Result<Links, String> {
-    let _: Option<Binding<'_>> = None;
-    Err("the matcher is not written yet".into())
+pub fn link<'a>(
+    interface: &Interface<'a>,
+    signature: &Signature<'a>,
+) -> Result<Links, Mismatch<'a>> {
+    Ok(Links {
+        inputs: inputs::link(interface, signature)?,
+        push: push::link(interface, signature)?,
+        resources: resources::link(interface, signature)?,
+    })
 }
