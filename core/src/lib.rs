@@ -12,6 +12,7 @@ mod index;
 pub mod matching;
 #[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
 mod maths;
+pub mod mesh;
 mod pipeline;
 mod program;
 pub mod shader;
