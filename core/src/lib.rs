@@ -17,6 +17,7 @@ mod pipeline;
 mod program;
 pub mod shader;
 mod surface;
+mod text;
 mod texture;
 pub mod vertex;
 

@@ -146,6 +146,12 @@ impl Device {
         uploaded
     }
 
+    /// Whether the device can fetch this format. Some lack doubles, scaled integers, 10-10-10-2, or
+    /// three components of 8 or 16 bits.
+    pub fn reads_vertex_format(&self, format: crate::VertexFormat) -> bool {
+        self.timeline().driver.reads_vertex_format(format)
+    }
+
     /// Lends the backend's driver to `f`, if it is a `D`. Backends build their interop on this.
     pub fn with_driver<D: Driver, R>(&self, f: impl FnOnce(&mut D) -> R) -> Option<R> {
         let driver: &mut dyn Any = &mut *self.timeline().driver;

@@ -3,10 +3,8 @@
 use super::names::{self, Best, Fit};
 use super::{Candidates, Field, InputLink, InputSource, Mismatch, Signature, Variable};
 use crate::shader::{Input, Interface, Scalar, Type};
+use crate::vertex::MAX_ATTRIBUTES;
 use crate::{Attribute, Layout};
-
-/// Far more than any device takes. It bounds the table below, and the time that matching takes.
-const MAX_ATTRIBUTES: usize = 128;
 
 /// Checks a shader's vertex inputs against the streams of `signature`.
 pub const fn check_inputs<'a>(
@@ -68,17 +66,14 @@ impl<'a> Matcher<'a> {
     ) -> Result<Self, Mismatch<'a>> {
         let table = [Placed { stream: 0, attribute: 0, location: 0, end: 0 }; MAX_ATTRIBUTES];
         let mut this = Self { inputs, streams, defaults, table, len: 0 };
-        let mut free = 0;
+        let mut first = 0;
         each!(stream, layout in streams => {
-            let base = free;
-            each!(attribute, &Attribute { location, pinned, format, .. } in layout.attributes => {
-                let location = if pinned { location } else { location.saturating_add(base) };
-                let end = location.saturating_add(width(format.scalar(), format.components()));
+            each!(attribute, described in layout.attributes => {
+                let location = described.location_from(first);
+                let end = location.saturating_add(described.format.locations());
                 attempt!(this.add(Placed { stream, attribute, location, end }));
-                if end > free {
-                    free = end;
-                }
             });
+            first = layout.next_location(first);
         });
         Ok(this)
     }

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use super::spelling::{Glsl, Rust};
-use super::text::{Text, say};
 use super::values::{members, name, scalar_size, vector};
 use super::{Candidates, Field, Mismatch, Variable};
 use crate::VertexFormat;
 use crate::shader::{Scalar, Type};
+use crate::text::{Text, say};
 
 const HELP: &str = "\nhelp: ";
 

@@ -36,14 +36,13 @@ mod names;
 mod push;
 mod resources;
 mod spelling;
-mod text;
 mod values;
 
+pub use crate::text::Text;
 pub use inputs::check_inputs;
 pub use mismatch::{Candidates, Field, Mismatch, Variable};
 pub use push::check_push;
 pub use resources::check_resources;
-pub use text::Text;
 
 use crate::shader::{Interface, Type};
 use crate::{GroupLayout, Layout};

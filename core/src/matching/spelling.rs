@@ -1,9 +1,9 @@
 //! How messages write variables, fields and types.
 
-use super::text::{Piece, Text, say};
 use super::{Candidates, Field, Variable};
 use crate::Dimension;
 use crate::shader::{ResourceKind, Scalar, Type};
+use crate::text::{Piece, Text, say};
 
 /// A type as GLSL writes it.
 pub(super) struct Glsl<'a>(pub(super) Type<'a>);

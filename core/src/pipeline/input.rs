@@ -5,6 +5,7 @@ use crate::driver::{Driver, VertexInput};
 use crate::error::{ensure, error, within};
 use crate::matching::{InputLink, InputSource};
 use crate::shader::Scalar;
+use crate::vertex::{Component, Conversion};
 use crate::{Layout, MAX_STREAMS, Result, Step, VertexFormat};
 
 /// What a draw must know of a vertex stream.
@@ -65,7 +66,10 @@ impl Check<'_> {
             let (name, stream, offset, format) = match source {
                 InputSource::Stream { stream, attribute } => {
                     let field = &streams[stream].attributes[attribute];
-                    let name = format!("field `{}` of `{}`", field.name, streams[stream].name);
+                    let name = match (field.name, streams[stream].name) {
+                        ("", owner) => format!("attribute {attribute} of `{owner}`"),
+                        (name, owner) => format!("field `{name}` of `{owner}`"),
+                    };
                     (name, stream, field.offset, field.format)
                 }
                 InputSource::Default(index) => {
@@ -84,16 +88,39 @@ impl Check<'_> {
                 "the number of locations up to {name}"
             );
             within!(limits, max_vertex_offset, offset, "the offset of {name}");
-            let able = driver.reads_vertex_format(format);
-            ensure!(able, Unsupported, "{name} is {format}, which this device cannot read");
+            let format =
+                match (driver.reads_vertex_format(format), inputs.shapes.get_mut(stream)) {
+                    (false, Some(shape)) => widen(format, offset, input.components, shape)
+                        .filter(|&wider| driver.reads_vertex_format(wider)),
+                    (able, _) => able.then_some(format),
+                }
+                .ok_or_else(|| {
+                    error!(Unsupported, "{name} is {format}, which this device cannot read")
+                })?;
             inputs.attributes.push(VertexInput { location, stream: stream as u32, offset, format });
         }
         Ok(inputs)
     }
 }
 
+/// Many Vulkan devices lack three components of 8 or 16 bits. Four do as well if the shader reads
+/// no fourth, and if the value starts on a 4-byte word: the extra bytes then end that value's last
+/// word, so they are inside the buffer.
+fn widen(
+    format: VertexFormat,
+    offset: u32,
+    components_read: u32,
+    shape: &mut StreamShape,
+) -> Option<VertexFormat> {
+    let is_short = format.components() == 3 && format.align() < 4 && components_read < 4;
+    if !is_short || !offset.is_multiple_of(4) || !shape.stride.is_multiple_of(4) {
+        return None;
+    }
+    shape.align = shape.align.max(4);
+    VertexFormat::new(format.component(), 4, format.conversion())
+}
+
 fn encode_default(name: &str, value: [f32; 4], scalar: Scalar) -> Result<(VertexFormat, [u32; 4])> {
-    use crate::vertex::{Component, Conversion};
     let (component, exact, bits) = match scalar {
         Scalar::F32 => (Component::F32, value, value.map(f32::to_bits)),
         Scalar::U32 => (Component::U32, value.map(|v| v as u32 as f32), value.map(|v| v as u32)),
@@ -110,4 +137,19 @@ fn encode_default(name: &str, value: [f32; 4], scalar: Scalar) -> Result<(Vertex
         "the default of `{name}` is {value:?}, which is not {scalar:?}"
     );
     Ok((VertexFormat::new(component, 4, Conversion::None).expect("a plain format"), bits))
+}
+
+#[test]
+fn three_short_components_widen_only_where_the_fourth_is_harmless() {
+    use VertexFormat::*;
+    let widened = |format, offset, components_read, stride| {
+        let mut shape = StreamShape { stride, extent: stride, align: 2, step: Step::Vertex };
+        widen(format, offset, components_read, &mut shape).map(|wider| (wider, shape.align))
+    };
+    assert_eq!(widened(Snorm8x3, 0, 3, 4), Some((Snorm8x4, 4)));
+    assert_eq!(widened(Uscaled16x3, 4, 3, 12), Some((Uscaled16x4, 4)));
+    assert_eq!(widened(Snorm8x3, 0, 4, 4), None, "the shader must see w = 1");
+    assert_eq!(widened(Snorm8x3, 1, 3, 4), None);
+    assert_eq!(widened(Uint16x3, 0, 3, 6), None);
+    assert_eq!(widened(Float64x3, 0, 3, 32), None);
 }

@@ -3,8 +3,8 @@
 //! A mistake is a panic during constant evaluation. `#[track_caller]` makes the compiler report it
 //! at the call, to which the derive gives the span of the field.
 
-use super::text::Text;
 use super::{Attribute, Component, Conversion, Layout, Step, VertexField, VertexFormat};
+use crate::text::{Text, say};
 
 /// The attributes that one field becomes.
 #[derive(Clone, Copy, Debug)]
@@ -44,10 +44,11 @@ impl Columns {
         assert!(matches!(count, 1..=4), "a matrix has at most 4 columns, and at least 1");
         let stride = format.size();
         if (stride * count) as usize != size_of::<T>() {
-            let mut text = Text::new();
-            text.str("this format takes ").number(stride * count).str(" bytes but the field has ");
-            text.number(size_of::<T>() as u32).str("; give a format of the field's size, or ");
-            text.str("`format = [Float32x4; 4]` and the like for a matrix");
+            let (mut text, size) = (Text::EMPTY, size_of::<T>() as u32);
+            let t = &mut text;
+            say!(t, "this format takes ", stride * count, " bytes but the field has ", size);
+            say!(t, "; give a format of the field's size, or ");
+            say!(t, "`format = [Float32x4; 4]` and the like for a matrix");
             panic!("{}", text.as_str());
         }
         Self { format, count, stride }
@@ -58,14 +59,15 @@ impl Columns {
         if let Some(format) = converted {
             return Self { format, ..self };
         }
-        let mut text = Text::new();
-        text.str("`").str(key).str("` is for integers of 8 or 16 bits, but this field is ");
-        text.str(self.format.name()).str(match self.format.component() {
+        let advice = match self.format.component() {
             Component::U32 | Component::I32 => {
-                "; use a narrower type or `f32`, or `format = ..` if it holds packed components"
+                "use a narrower type or `f32`, or `format = ..` if it holds packed components"
             }
-            _ => "; remove it",
-        });
+            _ => "remove it",
+        };
+        let mut text = Text::EMPTY;
+        say!(&mut text, "`", key, "` is for integers of 8 or 16 bits, but this field is ");
+        say!(&mut text, self.format.name(), "; ", advice);
         panic!("{}", text.as_str());
     }
 }

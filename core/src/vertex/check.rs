@@ -2,8 +2,8 @@
 
 use std::{error, fmt};
 
-use super::text::Text;
-use super::{Attribute, Layout};
+use super::{Attribute, Layout, VertexFormat};
+use crate::text::{Piece, Text, say};
 
 /// The most attributes that one layout may have. Devices allow fewer.
 pub const MAX_ATTRIBUTES: usize = 128;
@@ -87,56 +87,58 @@ impl<'a> Layout<'a> {
 impl LayoutError<'_> {
     pub(super) const fn text(&self) -> Text {
         let Layout { name, stride, .. } = self.layout;
-        let mut text = Text::new();
+        let mut text = Text::EMPTY;
+        let t = &mut text;
         match self.fault {
-            Fault::Empty => {
-                text.str("`").str(name).str("` has no attributes: a vertex needs at least one");
-            }
+            Fault::Empty => say!(t, "`", name, "` has no attributes: a vertex needs at least one"),
             Fault::TooMany => {
-                text.str("`").str(name).str("` has more than ").number(MAX_ATTRIBUTES as u32);
-                text.str(" attributes");
+                say!(t, "`", name, "` has more than ", MAX_ATTRIBUTES as u32, " attributes");
             }
-            Fault::Offset(attribute) => {
-                let align = attribute.format.align();
-                describe(&mut text, name, attribute).str(" is misaligned: its offset ");
-                text.number(attribute.offset).str(" is not a multiple of ").number(align);
-                text.str("; move it to the front, or put padding of size ");
-                text.number(align - attribute.offset % align).str(" before it");
+            Fault::Offset(a @ &Attribute { offset, format, .. }) => {
+                say!(t, Named(name, a), " is misaligned: its offset ", offset);
+                say!(t, " is not a multiple of ", format.align(), "; move it to the front, or ");
+                say!(t, "put padding of size ", padding(offset, format), " before it");
             }
-            Fault::Stride(attribute) => {
-                let align = attribute.format.align();
-                describe(&mut text, name, attribute).str(" is misaligned in the second element: ");
-                text.str("the stride ").number(stride).str(" is not a multiple of ").number(align);
-                text.str("; put padding of size ").number(align - stride % align);
-                text.str(" at the end");
+            Fault::Stride(a @ &Attribute { format, .. }) => {
+                say!(t, Named(name, a), " is misaligned in the second element: ");
+                say!(t, "the stride ", stride, " is not a multiple of ", format.align());
+                say!(t, "; put padding of size ", padding(stride, format), " at the end");
             }
-            Fault::WiderThanStride(attribute) => {
-                describe(&mut text, name, attribute).str(" takes ");
-                text.number(attribute.format.size()).str(" bytes, more than the stride of ");
-                text.number(stride);
+            Fault::WiderThanStride(a) => {
+                say!(t, Named(name, a), " takes ", a.format.size(), " bytes, ");
+                say!(t, "more than the stride of ", stride);
             }
-            Fault::Overflow(attribute) => {
-                describe(&mut text, name, attribute).str(" is out of range: location ");
-                text.number(attribute.location).str(", offset ").number(attribute.offset);
+            Fault::Overflow(a) => {
+                say!(t, Named(name, a), " is out of range: ");
+                say!(t, "location ", a.location, ", offset ", a.offset);
             }
-            Fault::Overlap(attribute, other) => {
-                let shared = if attribute.location > other.location { attribute } else { other };
-                describe(&mut text, name, attribute).str(" and ");
-                describe(&mut text, name, other).str(" both use location ").number(shared.location);
-                text.str("; move one, say to location ").number(self.layout.next_location(0));
+            Fault::Overlap(a, b) => {
+                let shared = if a.location > b.location { a.location } else { b.location };
+                say!(t, Named(name, a), " and ", Named(name, b), " both use location ", shared);
+                say!(t, "; move one, say to location ", self.layout.next_location(0));
             }
         }
         text
     }
 }
 
-const fn describe<'t>(text: &'t mut Text, layout: &str, attribute: &Attribute<'_>) -> &'t mut Text {
-    if attribute.name.is_empty() {
-        text.str("`").str(layout).str("` at offset ").number(attribute.offset);
-    } else {
-        text.str("`").str(layout).str(".").str(attribute.name).str("`");
+const fn padding(bytes: u32, format: VertexFormat) -> u32 {
+    format.align() - bytes % format.align()
+}
+
+/// An attribute in a message, with the name of its layout.
+#[derive(Clone, Copy)]
+struct Named<'a>(&'a str, &'a Attribute<'a>);
+
+impl Piece<Named<'_>> {
+    const fn write(self, t: &mut Text) {
+        let Named(layout, &Attribute { name, offset, format, .. }) = self.0;
+        if name.is_empty() {
+            say!(t, "`", layout, "` at offset ", offset, " (", format.name(), ")");
+        } else {
+            say!(t, "`", layout, ".", name, "` (", format.name(), ")");
+        }
     }
-    text.str(" (").str(attribute.format.name()).str(")")
 }
 
 impl fmt::Display for LayoutError<'_> {

@@ -5,7 +5,6 @@ mod check;
 mod field;
 mod format;
 mod layout;
-mod text;
 
 use builder::{Columns, LayoutBuilder};
 pub use check::{LayoutError, MAX_ATTRIBUTES};

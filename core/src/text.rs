@@ -12,7 +12,7 @@ pub struct Text {
 }
 
 impl Text {
-    pub(super) const EMPTY: Self = Self { bytes: [0; CAPACITY], len: 0 };
+    pub(crate) const EMPTY: Self = Self { bytes: [0; CAPACITY], len: 0 };
 
     /// The message.
     pub const fn as_str(&self) -> &str {
@@ -38,24 +38,24 @@ impl fmt::Debug for Text {
 
 /// Stands in for `Display`: a `const fn` cannot call trait methods, but it can call a method that
 /// each `Piece<T>` has for itself.
-pub(super) struct Piece<T>(pub(super) T);
+pub(crate) struct Piece<T>(pub(crate) T);
 
 /// Appends each piece to a `&mut Text`.
 macro_rules! say {
     ($text:expr, $($piece:expr),+ $(,)?) => {{
-        $($crate::matching::text::Piece($piece).write($text);)+
+        $($crate::text::Piece($piece).write($text);)+
     }};
 }
-pub(super) use say;
+pub(crate) use say;
 
 impl Piece<&str> {
-    pub(super) const fn write(self, text: &mut Text) {
+    pub(crate) const fn write(self, text: &mut Text) {
         text.push(self.0);
     }
 }
 
 impl Piece<u32> {
-    pub(super) const fn write(self, text: &mut Text) {
+    pub(crate) const fn write(self, text: &mut Text) {
         if self.0 >= 10 {
             Piece(self.0 / 10).write(text);
         }
