@@ -1,6 +1,9 @@
 //! lockstride.
 
 mod backend;
+mod program;
+#[cfg(feature = "runtime-glsl")]
+pub mod runtime;
 
 pub use backend::Backend;
 pub use lockstride_core::*;
@@ -9,3 +12,4 @@ pub use lockstride_derive::{Bindings, Block, Vertex};
 pub use lockstride_gl as gl;
 #[cfg(feature = "vk")]
 pub use lockstride_vk as vk;
+pub use program::*;

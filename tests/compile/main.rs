@@ -5,6 +5,8 @@
 
 mod derived_blocks;
 mod layouts;
+#[cfg(feature = "glsl")]
+mod program;
 
 #[test]
 fn mistakes_are_compile_errors() {

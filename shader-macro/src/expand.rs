@@ -1,0 +1,170 @@
+//! Writes a program's type, its impls and the constants that check it.
+
+use std::path::Path;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Type;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use crate::parse::{Declaration, Input, STAGES};
+use crate::{Build, precompiled};
+
+pub(crate) fn expand(
+    krate: &TokenTree,
+    declaration: &Declaration,
+    root: &Path,
+    build: Build,
+) -> TokenStream {
+    let Declaration { attributes, visibility, name, .. } = declaration;
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let errors = declaration.errors.iter().chain(&build.errors).map(syn::Error::to_compile_error);
+    let [input, push, bindings] = types(krate, declaration);
+    let files: Vec<_> = build.files.iter().filter_map(|file| file.to_str()).collect();
+    let sources = sources(krate, declaration, root, &files);
+    let request = declaration.precompiled.as_ref().map(|_| precompiled::REQUEST).into_iter();
+
+    // After a mistake the impls are still written, so that no use of the type adds an error.
+    let (shader, checks) = match &build.shader {
+        Some(shader) => (
+            quote! {{
+                use ::core::option::Option::{None, Some};
+                use #krate::{Dimension, Format, shader::*};
+                #shader
+            }},
+            checks(krate, declaration),
+        ),
+        None => (quote!(::core::unreachable!()), TokenStream::new()),
+    };
+
+    quote! {
+        #(#attributes)*
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+        #visibility struct #name;
+
+        #(#conditions)*
+        const _: () = {
+            #(#errors)*
+
+            // Cargo builds the crate again when one of these changes.
+            #(const _: &[u8] = ::core::include_bytes!(#files);)*
+            #(const _: bool = ::core::option_env!(#request).is_some();)*
+
+            const fn __shader() -> &'static #krate::shader::Shader<'static> {
+                &#shader
+            }
+
+            #[automatically_derived]
+            impl #krate::Program for #name {
+                type Input = #input;
+                type Push = #push;
+                type Bindings = #bindings;
+            }
+
+            // SAFETY: the code and its interface are the shader compiler's output.
+            #[automatically_derived]
+            unsafe impl #krate::Compiled for #name {
+                type Program = Self;
+
+                fn with_shader<R>(
+                    &self,
+                    visit: impl ::core::ops::FnOnce(&#krate::shader::Shader<'_>) -> R,
+                ) -> R {
+                    visit(__shader())
+                }
+            }
+
+            #[automatically_derived]
+            impl #krate::Declared for #name {
+                const DECLARATION: #krate::__program::Declaration = #sources;
+            }
+
+            #checks
+        };
+    }
+}
+
+/// `Input`, `Push` and `Bindings`.
+fn types(krate: &TokenTree, declaration: &Declaration) -> [TokenStream; 3] {
+    let input = match &declaration.input {
+        Some(Input::Dynamic(span)) => quote_spanned!(*span=> #krate::Dynamic),
+        Some(Input::Streams(ty)) => quote!(#ty),
+        None => quote!(()),
+    };
+    let push = declaration.push.as_ref().map_or(quote!(()), |ty| quote!(#ty));
+    let bindings = match declaration.bindings.as_ref().map(bare) {
+        Some(Type::Tuple(tuple)) => quote!(#tuple),
+        Some(ty) => quote_spanned!(ty.span()=> (#ty,)),
+        None => quote!(()),
+    };
+    [input, push, bindings]
+}
+
+/// A type without the parentheses, or the invisible ones of `macro_rules!`, around it.
+fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// One constant for each type key, so that each error points at its own type.
+fn checks(krate: &TokenTree, declaration: &Declaration) -> TokenStream {
+    let name = &declaration.name;
+    let input = declaration.input.as_ref().map(|input| match input {
+        Input::Dynamic(span) => *span,
+        Input::Streams(ty) => ty.span(),
+    });
+    let check = |(function, span): (&str, Option<Span>)| {
+        let function = format_ident!("{function}");
+        let mismatch = quote!(mismatch);
+        let refuse = quote_spanned! {span.unwrap_or(name.span())=>
+            ::core::panic!("{}", #mismatch.message().as_str())
+        };
+        quote! {
+            #[allow(long_running_const_eval)]
+            const _: () = if let ::core::result::Result::Err(#mismatch) =
+                #krate::matching::#function(
+                    &__shader().interface,
+                    &<#name as #krate::Program>::SIGNATURE,
+                )
+            {
+                #refuse
+            };
+        }
+    };
+    let parts = [
+        ("check_inputs", input),
+        ("check_push", declaration.push.as_ref().map(Spanned::span)),
+        ("check_resources", declaration.bindings.as_ref().map(Spanned::span)),
+    ];
+    parts.into_iter().map(check).collect()
+}
+
+/// What it takes to compile the program again at run time.
+fn sources(
+    krate: &TokenTree,
+    declaration: &Declaration,
+    root: &Path,
+    files: &[&str],
+) -> TokenStream {
+    let (name, root) = (declaration.name.unraw().to_string(), root.to_string_lossy());
+    let stages = declaration.stages.iter().map(|source| {
+        let stage = format_ident!("{}", STAGES[source.stage].1);
+        let (kind, text) =
+            (if source.inline { quote!(Inline) } else { quote!(File) }, &source.text);
+        quote!((#krate::shader::Stage::#stage, #krate::__program::Glsl::#kind(#text)))
+    });
+    let defines = declaration.defines.iter().map(|(name, value)| quote!((#name, #value)));
+    quote! {
+        #krate::__program::Declaration {
+            name: #name,
+            root: #root,
+            stages: &[#(#stages),*],
+            defines: &[#(#defines),*],
+            files: &[#(#files),*],
+        }
+    }
+}
