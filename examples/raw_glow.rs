@@ -12,7 +12,7 @@ use glutin::api::egl::display::Display;
 use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
 use glutin::context::{ContextApi, ContextAttributesBuilder, Version};
 use glutin::display::GlDisplay;
-use lockstride_gl::VertexArraySetup;
+use lockstride::gl::VertexArraySetup;
 use raw_scene::{CORNERS, INSTANCES, Result, STREAMS, placements};
 
 fn main() -> ExitCode {

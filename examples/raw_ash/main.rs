@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use ash::vk;
 use bytemuck::cast_slice;
 use gpu::{FORMAT, Gpu};
-use lockstride_vk::VertexInput;
+use lockstride::vk::VertexInput;
 use raw_scene::{CORNERS, INSTANCES, Result, STREAMS, placements};
 
 fn main() -> ExitCode {

@@ -3,3 +3,4 @@
 #[macro_use]
 #[allow(unused_macros)]
 mod harness;
+mod vertex;

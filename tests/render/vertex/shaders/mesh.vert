@@ -1,0 +1,9 @@
+#version 450
+#include "probe.glsl"
+
+in vec3 position;
+in vec4 colour;
+
+void main() {
+    report(slot == 0 ? vec4(position, 1.0) : colour);
+}
