@@ -25,6 +25,18 @@ pub struct Buffer<T> {
     element: PhantomData<fn() -> T>,
 }
 
+/// Any type that is bytemuck's [`NoUninit`], as every `Pod` type is. The GPU sees exactly its bytes.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be uploaded, as it may have bytes with no value",
+    label = "this is neither `Pod` nor `NoUninit`",
+    note = "give the struct `#[repr(C)]` and derive bytemuck's `Pod` and `Zeroable`, or `NoUninit`",
+    note = "name each gap between or after its fields, such as `_pad: [u8; 4]`"
+)]
+pub trait Upload: NoUninit {}
+
+#[diagnostic::do_not_recommend]
+impl<T: NoUninit> Upload for T {}
+
 /// What a new [`Buffer`] holds. Slices, arrays and vectors convert to it.
 #[derive(Debug)]
 #[must_use]
@@ -39,7 +51,7 @@ impl<'a, T> BufferDesc<'a, T> {
     /// A copy of `data`. The GPU sees exactly its bytes, so `T` must have no hidden padding.
     pub fn new(data: &'a [T]) -> Self
     where
-        T: NoUninit,
+        T: Upload,
     {
         Self { contents: bytes_of(data), len: data.len(), label: "", element: PhantomData }
     }
@@ -58,19 +70,19 @@ impl<'a, T> BufferDesc<'a, T> {
     }
 }
 
-impl<'a, T: NoUninit> From<&'a [T]> for BufferDesc<'a, T> {
+impl<'a, T: Upload> From<&'a [T]> for BufferDesc<'a, T> {
     fn from(data: &'a [T]) -> Self {
         Self::new(data)
     }
 }
 
-impl<'a, T: NoUninit, const N: usize> From<&'a [T; N]> for BufferDesc<'a, T> {
+impl<'a, T: Upload, const N: usize> From<&'a [T; N]> for BufferDesc<'a, T> {
     fn from(data: &'a [T; N]) -> Self {
         Self::new(data)
     }
 }
 
-impl<'a, T: NoUninit> From<&'a Vec<T>> for BufferDesc<'a, T> {
+impl<'a, T: Upload> From<&'a Vec<T>> for BufferDesc<'a, T> {
     fn from(data: &'a Vec<T>) -> Self {
         Self::new(data)
     }
@@ -306,6 +318,6 @@ pub(crate) fn element_size<T>() -> Result<u64> {
 }
 
 #[inline]
-pub(crate) fn bytes_of<T: NoUninit>(data: &[T]) -> &[u8] {
+pub(crate) fn bytes_of<T: Upload>(data: &[T]) -> &[u8] {
     bytemuck::try_cast_slice(data).unwrap_or_default()
 }

@@ -23,7 +23,7 @@ pub mod vertex;
 
 pub use bindings::*;
 pub use block::Block;
-pub use buffer::{Buffer, BufferDesc, Data, Transient};
+pub use buffer::{Buffer, BufferDesc, Data, Transient, Upload};
 pub use device::*;
 pub use encoder::*;
 pub use error::{Error, ErrorKind, Result};

@@ -271,10 +271,7 @@ macro_rules! binding_methods {
 
         /// Copies `data` to memory that lasts as long as the encoder.
         #[inline]
-        pub fn transient<T: bytemuck::NoUninit>(
-            &mut self,
-            data: &[T],
-        ) -> Result<$crate::Transient<T>> {
+        pub fn transient<T: $crate::Upload>(&mut self, data: &[T]) -> Result<$crate::Transient<T>> {
             self.recording.transient(data)
         }
     };

@@ -1,17 +1,15 @@
 //! Writes and copies. They run in recorded order with the passes around them.
 
-use bytemuck::NoUninit;
-
 use super::{Encoder, Recording};
 use crate::bindings::Use;
 use crate::buffer::{Slice, bytes_of};
 use crate::driver::{BufferRange, Op};
 use crate::error::ensure;
-use crate::{Buffer, Data, Region, Result, Texture};
+use crate::{Buffer, Data, Region, Result, Texture, Upload};
 
 impl Encoder {
     /// Writes `data` over the start of `buffer`. Slice the buffer to write elsewhere.
-    pub fn write_buffer<T: NoUninit>(&mut self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
+    pub fn write_buffer<T: Upload>(&mut self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
         let (recording, to, bytes) = (self.recording(), buffer.as_slice(), bytes_of(data));
         recording.check_destination(to, bytes.len(), size_of::<T>())?;
         let from = recording.stage(bytes, 16)?;
@@ -32,12 +30,12 @@ impl Encoder {
     }
 
     /// Writes tightly packed texels, top row first, over all layers of the first mip.
-    pub fn write_texture<T: NoUninit>(&mut self, texture: &Texture, data: &[T]) -> Result<()> {
+    pub fn write_texture<T: Upload>(&mut self, texture: &Texture, data: &[T]) -> Result<()> {
         self.write_region(texture, texture.region(0), data)
     }
 
     /// Writes tightly packed texels over a region.
-    pub fn write_region<T: NoUninit>(
+    pub fn write_region<T: Upload>(
         &mut self,
         texture: &Texture,
         region: Region,

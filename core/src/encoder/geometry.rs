@@ -154,8 +154,9 @@ impl<V> Draw<V> {
     }
 }
 
-impl<V, I: Indices> Draw<V, I> {
-    /// All of `indices`. They may be an `Option`, so that one call draws a mesh with or without.
+// `Geometry` asks for `I: Indices`. Asking here too would report one wrong type twice.
+impl<V, I> Draw<V, I> {
+    /// All of these [`Indices`]. They may be an `Option`, so that one call draws a mesh with or without.
     #[inline(always)]
     pub fn indexed(vertices: V, indices: I) -> Self {
         Self { vertices, indices, part: Part::ALL }

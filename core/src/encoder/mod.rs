@@ -21,7 +21,6 @@ use std::marker::PhantomData;
 
 pub(crate) use arena::Staged;
 pub use args::*;
-use bytemuck::NoUninit;
 pub use compute::Compute;
 pub use draw::Bound;
 pub use geometry::{Draw, Geometry, Part};
@@ -32,7 +31,7 @@ pub use target::{Attachment, Load};
 
 use crate::buffer::{bytes_of, element_size};
 use crate::driver::{Native, Op, Work};
-use crate::{Loader, Result, Transient};
+use crate::{Loader, Result, Transient, Upload};
 
 /// Work for [`Device::submit`](crate::Device::submit), in the order in which it will run.
 ///
@@ -54,7 +53,7 @@ impl Loader {
 
 impl Encoder {
     /// Copies `data` to memory that lasts as long as this encoder.
-    pub fn transient<T: NoUninit>(&mut self, data: &[T]) -> Result<Transient<T>> {
+    pub fn transient<T: Upload>(&mut self, data: &[T]) -> Result<Transient<T>> {
         self.recording().transient(data)
     }
 
@@ -100,7 +99,7 @@ impl Drop for Encoder {
 
 impl Recording {
     #[inline]
-    fn transient<T: NoUninit>(&mut self, data: &[T]) -> Result<Transient<T>> {
+    fn transient<T: Upload>(&mut self, data: &[T]) -> Result<Transient<T>> {
         element_size::<T>()?;
         let limits = &self.shared.info.limits;
         let align = limits.uniform_alignment.max(limits.storage_alignment);

@@ -3,13 +3,11 @@
 use std::marker::PhantomData;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::NoUninit;
-
 use super::{Attachment, Bound, Encoder, Recording};
 use crate::driver::{Command, Op, Target, Work};
 use crate::error::{ensure, error, within};
 use crate::pipeline::RawPipeline;
-use crate::{Pipeline, Program, Rect, Result, TargetFormats, Transient};
+use crate::{Pipeline, Program, Rect, Result, TargetFormats, Transient, Upload};
 
 /// A render pass. It ends when it is dropped.
 ///
@@ -85,7 +83,7 @@ impl Pass<'_> {
 
     /// Copies `data` to memory that lasts as long as the encoder.
     #[inline]
-    pub fn transient<T: NoUninit>(&mut self, data: &[T]) -> Result<Transient<T>> {
+    pub fn transient<T: Upload>(&mut self, data: &[T]) -> Result<Transient<T>> {
         self.recording.transient(data)
     }
 

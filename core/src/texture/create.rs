@@ -1,13 +1,11 @@
 //! Making and filling textures.
 
-use bytemuck::NoUninit;
-
 use super::{Region, Texture, TextureDesc};
 use crate::buffer::bytes_of;
 use crate::driver::{BufferRange, Object, Op};
 use crate::encoder::Staged;
 use crate::error::{Label, ensure};
-use crate::{DeviceInfo, Format, FormatSupport, Loader, Result};
+use crate::{DeviceInfo, Format, FormatSupport, Loader, Result, Upload};
 
 impl Loader {
     /// Makes a texture of zeros.
@@ -18,7 +16,7 @@ impl Loader {
     /// Makes a texture from tightly packed texels, top row first and layer after layer.
     ///
     /// `data` holds every mip, largest first, or only the largest: the rest are then generated.
-    pub fn texture_with<T: NoUninit>(&self, desc: &TextureDesc<'_>, data: &[T]) -> Result<Texture> {
+    pub fn texture_with<T: Upload>(&self, desc: &TextureDesc<'_>, data: &[T]) -> Result<Texture> {
         self.raw_texture(desc, Some(bytes_of(data)))
     }
 
