@@ -32,6 +32,7 @@ macro_rules! structs {
 
 structs! {
     Shader { name, stages, interface }
+    Code { stage, spirv, glsl }
     Interface {
         inputs, outputs, resources, push, constants, geometry, tessellation, workgroup,
         varying_locations, writes_point_size, reads_draw_id, reads_base_vertex
@@ -39,7 +40,7 @@ structs! {
     Input { name, location, located, scalar, components, columns, origin }
     Output { name, location, scalar, components, origin }
     Resource { name, block_name, kind, count, origin }
-    Push { size, members }
+    Push { size, members, optional, initial }
     Constant { name, id, scalar }
     Member { name, offset, ty, origin }
     Origin { file, line }
@@ -68,12 +69,10 @@ macro_rules! variant {
     }};
 }
 
-impl Describe for Code<'_> {
+/// One literal, where an array would cost the compiler a token for every byte.
+impl Describe for &[u8] {
     fn describe(&self) -> TokenStream {
-        let Self { stage, spirv, glsl } = self;
-        // One literal, where an array would cost the compiler a token for every byte.
-        let (stage, spirv) = (stage.describe(), Literal::byte_string(spirv));
-        quote!(Code { stage: #stage, spirv: #spirv, glsl: #glsl })
+        Literal::byte_string(self).to_token_stream()
     }
 }
 

@@ -5,13 +5,14 @@
 //!
 //! let text = "#version 330 core\nin vec4 position;\nvoid main() { gl_Position = position; }";
 //! let sources = Sources::new("Depth").stage(Stage::Vertex, Source::Inline(text.into()));
-//! compile(&sources)?.with_shader(|shader| assert_eq!(shader.interface.inputs[0].name, "position"));
+//! let output = compile(&sources)?;
+//! output.with_shader(|shader| assert_eq!(shader.interface.inputs[0].name, "position"));
 //! # Ok::<(), lockstride_shader::Error>(())
 //! ```
 //!
 //! `front` compiles each stage alone with glslang. `link` matches the stages, and rewrites their
-//! SPIR-V so that they agree on locations, bindings and one `push` block. `gl` translates the result
-//! with SPIRV-Cross.
+//! SPIR-V so that they agree on locations, bindings and one `push` block. `gl` translates the
+//! result with SPIRV-Cross.
 
 mod error;
 mod front;
@@ -20,6 +21,8 @@ mod link;
 mod output;
 mod sources;
 mod spirv;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::collections::BTreeSet;

@@ -61,10 +61,12 @@ pub(crate) enum Kind {
     Texture(ResourceKind<'static>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Push {
     pub size: u32,
     pub members: Vec<Member>,
+    pub optional: Vec<String>,
+    pub initial: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -125,7 +127,12 @@ impl Output {
             inputs: slice(inputs, arena),
             outputs: slice(outputs, arena),
             resources: slice(resources, arena),
-            push: lent::Push { size: self.push.size, members: members(&self.push.members, arena) },
+            push: lent::Push {
+                size: self.push.size,
+                members: members(&self.push.members, arena),
+                optional: slice(self.push.optional.iter().map(String::as_str), arena),
+                initial: &self.push.initial,
+            },
             constants: slice(constants, arena),
             ..self.facts
         };

@@ -191,7 +191,7 @@ impl Recording {
         // SAFETY: the matcher keeps each piece inside the value and inside the block.
         unsafe {
             self.push_with(plan, |to| {
-                to.write_bytes(0, plan.size as usize);
+                ptr::copy_nonoverlapping(plan.initial.as_ptr(), to, plan.size as usize);
                 for piece in &plan.copies {
                     let (from, to) = (from.add(piece.from as usize), to.add(piece.to as usize));
                     ptr::copy_nonoverlapping(from, to, piece.len as usize);

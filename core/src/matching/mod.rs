@@ -67,7 +67,7 @@ pub struct Links {
     pub inputs: Vec<InputLink>,
     /// The group and field of each resource, in the interface's order.
     pub resources: Vec<Slot>,
-    /// What to copy from a `push` value into a zeroed block. Neighbouring runs are joined.
+    /// What to copy from a `push` value into the initial block. Neighbouring runs are joined.
     pub push: Vec<PushCopy>,
 }
 

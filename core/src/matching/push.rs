@@ -10,10 +10,27 @@ pub const fn check_push<'a>(
     interface: &Interface<'a>,
     signature: &Signature<'a>,
 ) -> Result<(), Mismatch<'a>> {
-    match root(interface, signature) {
-        (Some(_), sole) => sole.check(Memory::Push),
-        (None, whole) => check_members(whole),
-    }
+    let whole = match root(interface, signature) {
+        (Some(_), sole) => return sole.check(Memory::Push),
+        (None, whole) => whole,
+    };
+    each!(_, member in interface.push.members => {
+        match field_named(whole, member) {
+            Ok(field) => attempt!(whole.inner(member, field).check(Memory::Push)),
+            Err(Mismatch::NoField { .. }) if is_optional(interface, member) => {}
+            Err(mismatch) => return Err(mismatch),
+        }
+    });
+    Ok(())
+}
+
+const fn is_optional(interface: &Interface<'_>, member: &Member<'_>) -> bool {
+    each!(_, name in interface.push.optional => {
+        if names::same(name, member.name) {
+            return true;
+        }
+    });
+    false
 }
 
 pub(super) fn link<'a>(
@@ -105,7 +122,8 @@ fn place<'a>(
         }
     } else {
         for member in members(pair.wanted) {
-            let field = field_named(pair, member)?;
+            // One with no field keeps its initialiser.
+            let Ok(field) = field_named(pair, member) else { continue };
             place(pair.inner(member, field), from + field.offset, to + member.offset, copies)?;
         }
     }

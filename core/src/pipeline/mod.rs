@@ -64,6 +64,8 @@ pub(crate) struct PushPlan {
     /// Whether the block is the whole Rust value, byte for byte.
     pub(crate) verbatim: bool,
     pub(crate) copies: Vec<PushCopy>,
+    /// The block before the copies: the initialisers of uniforms, and zeros.
+    pub(crate) initial: Box<[u8]>,
 }
 
 impl Device {
@@ -171,8 +173,12 @@ impl Device {
 
         let size = interface.push.size;
         let whole = PushCopy { from: 0, to: 0, len: push_size as u32 };
-        let (inline, verbatim) =
-            (size <= timeline.driver.push_constant_bytes(), links.push == [whole]);
+        let (inline, verbatim) = (
+            size <= timeline.driver.push_constant_bytes(),
+            links.push == [whole] && interface.push.initial.is_empty(),
+        );
+        let mut initial = interface.push.initial.to_vec();
+        initial.resize(size as usize, 0);
         Ok(Arc::new(RawPipeline {
             owned: self.shared.own(object, label),
             formats: state.map(|_| desc.formats),
@@ -184,6 +190,7 @@ impl Device {
                 inline,
                 verbatim,
                 copies: links.push,
+                initial: initial.into(),
             },
             streams: shapes,
             defaults,

@@ -87,6 +87,15 @@ pub struct Push<'a> {
     pub size: u32,
     /// Its members.
     pub members: &'a [Member<'a>],
+    /// The members that have an initialiser, and so need no field.
+    pub optional: &'a [&'a str],
+    /// The block with those initialisers and zeros elsewhere. Empty if there are none.
+    pub initial: &'a [u8],
+}
+
+impl Push<'_> {
+    /// That of a program with no `push` data.
+    pub const NONE: Self = Self { size: 0, members: &[], optional: &[], initial: &[] };
 }
 
 /// A specialization constant.

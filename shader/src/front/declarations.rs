@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::files::Files;
+use super::initialisers::Initialised;
 use super::tokens::Token;
 use crate::types::Place;
 
@@ -17,7 +18,8 @@ pub(crate) struct Declaration {
     pub type_name: String,
     /// The members of its type, in order.
     pub members: Rc<[Declaration]>,
-    pub initialised: bool,
+    /// Whether it has a `layout(binding)`.
+    pub is_bound: bool,
 }
 
 /// The global declarations of one stage.
@@ -27,14 +29,15 @@ pub(crate) struct Declarations {
     /// By `in`, `out`, `uniform` or `buffer`, and block name.
     blocks: HashMap<(String, String), Declaration>,
     structs: HashMap<String, Rc<[Declaration]>>,
+    pub(super) initialised: Initialised,
 }
 
 impl Declarations {
-    /// Reads source that glslang has accepted.
+    /// What it finds in source that glslang refuses has no meaning.
     pub(super) fn scan(tokens: &[Token<'_>], files: &Files) -> Self {
         let mut scanner = Scanner { tokens, files, found: Self::default() };
         while !scanner.tokens.is_empty() {
-            let variables = scanner.statement();
+            let variables = scanner.statement(true);
             scanner.found.variables.extend(variables);
         }
         scanner.found
@@ -78,53 +81,65 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn skip_past(&mut self, end: &str) {
+    /// Gives the tokens before `end`.
+    fn skip_past(&mut self, end: &str) -> &'a [Token<'a>] {
+        let from = self.tokens;
         self.skip_to(&[end]);
+        let skipped = &from[..from.len() - self.tokens.len()];
         self.next();
+        skipped
     }
 
     /// Reads one declaration or function, and gives the variables or members that it declares.
-    fn statement(&mut self) -> Vec<(String, Declaration)> {
+    fn statement(&mut self, is_global: bool) -> Vec<(String, Declaration)> {
         let mut declared = Vec::new();
         // Qualifiers, then the type, then the name that is being declared.
         let mut words: Vec<Token<'_>> = Vec::new();
-        let mut body = None;
-        let mut initialised = false;
+        // `uniform` and all of each `layout(..)`.
+        let mut qualifiers: Vec<Token<'_>> = Vec::new();
+        let (mut body, mut open_length, mut is_uniform, mut is_bound) = (None, None, false, false);
         while let Some(token) = self.next() {
             match token.text {
                 "layout" if self.next_is("(") => {
+                    let from = self.tokens;
                     self.next();
-                    self.skip_past(")");
+                    is_bound |= self.skip_past(")").iter().any(|token| token.text == "binding");
+                    qualifiers.push(token);
+                    qualifiers.extend(&from[..from.len() - self.tokens.len()]);
+                }
+                "uniform" => {
+                    is_uniform = true;
+                    qualifiers.push(token);
+                    words.push(token);
                 }
                 "(" => {
-                    self.skip_past(")");
-                    self.skip_to(&["{", ";"]);
-                    if self.next().is_some_and(|token| token.text == "{") {
-                        self.skip_past("}");
-                    }
+                    self.skip_function();
                     break;
                 }
-                "[" => self.skip_past("]"),
+                "[" if self.skip_past("]").is_empty() => open_length = Some(token.offset + 1),
                 "=" => {
                     self.skip_to(&[",", ";"]);
-                    initialised = true;
+                    if let Some(name) = words.last().filter(|_| is_uniform) {
+                        let initialised = &mut self.found.initialised;
+                        initialised
+                            .qualifiers
+                            .extend(qualifiers.drain(..).map(|word| word.range()));
+                        initialised.uniforms.push((name.text.to_owned(), open_length.take()));
+                    }
                 }
-                "{" => {
-                    body = Some(self.body(&words));
+                "{" if is_global => {
+                    body = Some(self.body(&words, is_bound));
                     words.drain(..words.len().saturating_sub(1));
                 }
                 "," | ";" => {
                     if let [.., ty, name] = words[..] {
-                        let members = body.as_ref().or(self.found.structs.get(ty.text)).cloned();
-                        let declaration =
-                            self.declaration(name, ty.text, members.unwrap_or_default());
-                        declared.push((
-                            name.text.to_owned(),
-                            Declaration { initialised, ..declaration },
-                        ));
+                        let members = body.as_ref().or(self.found.structs.get(ty.text));
+                        let members = members.cloned().unwrap_or_default();
+                        let declaration = self.declaration(name, ty.text, members, is_bound);
+                        declared.push((name.text.to_owned(), declaration));
                     }
                     words.pop();
-                    initialised = false;
+                    open_length = None;
                     if token.text == ";" {
                         break;
                     }
@@ -138,11 +153,20 @@ impl<'a> Scanner<'a> {
         declared
     }
 
+    /// Skips a function or its prototype, from its first parameter on.
+    fn skip_function(&mut self) {
+        self.skip_past(")");
+        self.skip_to(&["{", ";"]);
+        if self.next().is_some_and(|token| token.text == "{") {
+            self.skip_past("}");
+        }
+    }
+
     /// Reads the members of the struct or block that `words` introduce.
-    fn body(&mut self, words: &[Token<'_>]) -> Rc<[Declaration]> {
+    fn body(&mut self, words: &[Token<'_>], is_bound: bool) -> Rc<[Declaration]> {
         let mut members = Vec::new();
         while !self.tokens.is_empty() && !self.next_is("}") {
-            members.extend(self.statement().into_iter().map(|(_, member)| member));
+            members.extend(self.statement(false).into_iter().map(|(_, member)| member));
         }
         self.next();
         let members: Rc<[Declaration]> = members.into();
@@ -151,20 +175,26 @@ impl<'a> Scanner<'a> {
             if find(&["struct"]).is_some() {
                 self.found.structs.insert(name.text.to_owned(), members.clone());
             } else if let Some(storage) = find(&["in", "out", "uniform", "buffer"]) {
-                let block = self.declaration(name, name.text, members.clone());
+                let block = self.declaration(name, name.text, members.clone(), is_bound);
                 self.found.blocks.insert((storage.text.to_owned(), name.text.to_owned()), block);
             }
         }
         members
     }
 
-    fn declaration(&self, name: Token<'_>, ty: &str, members: Rc<[Declaration]>) -> Declaration {
+    fn declaration(
+        &self,
+        name: Token<'_>,
+        ty: &str,
+        members: Rc<[Declaration]>,
+        is_bound: bool,
+    ) -> Declaration {
         Declaration {
             place: self.files.place(name.label, name.line),
             order: name.offset,
             type_name: ty.to_owned(),
             members,
-            initialised: false,
+            is_bound,
         }
     }
 }

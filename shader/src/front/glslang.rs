@@ -47,9 +47,9 @@ pub(super) fn compile(stage: Stage, text: &str) -> Result<Vec<u32>, String> {
     let (preamble, text) = (c_string(INCLUDES), c_string(text));
     let limits = limits();
     let input = input(stage, &text, &limits);
-    // SAFETY: all that the shader points to is declared before it, and the shader before the program
-    // that refers to it, so each outlives its user. SPIR-V is made only from a linked stage, and
-    // copied into a vector of the size that glslang states.
+    // SAFETY: all that the shader points to is declared before it, and the shader before the
+    // program that refers to it, so each outlives its user. SPIR-V is made only from a linked
+    // stage, and copied into a vector of the size that glslang states.
     unsafe {
         let shader = Shader::new(&input, &preamble);
         glslang_shader_set_preprocessed_code(shader.0, text.as_ptr());

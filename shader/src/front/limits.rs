@@ -13,6 +13,7 @@ pub(super) fn limits() -> glslang_resource_t {
     // SAFETY: it holds only integers and `bool`s, for which zero is valid.
     let mut limits: glslang_resource_t = unsafe { std::mem::zeroed() };
     limits.limits = glslang_limits_t::default();
+    limits.__bindgen_anon_1.max_dual_source_draw_buffers_ext = 1;
     set! { limits,
         -8: min_program_texel_offset;
         1: max_compute_atomic_counter_buffers max_fragment_atomic_counter_buffers

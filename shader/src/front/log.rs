@@ -12,7 +12,7 @@ const QUOTED_CHARS: usize = 160;
 
 pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mistakes) {
     let name = files.name();
-    if log.contains("for SPIR-V require version") || log.contains("SPIR-V require version 140") {
+    if log.contains("SPIR-V require version") {
         let text = format!(
             "{name}: GLSL older than 140 (or 310 es) is not supported: \
              start the file with a line such as `#version 330 core`"
@@ -35,7 +35,7 @@ pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mist
             continue;
         };
         let source = files.line(label, line).unwrap_or_default().trim();
-        // glslang carries on as if an unknown name were a `float`, which is wrong wherever it is used.
+        // glslang carries on as if an unknown name were a `float`, and trips on its later uses.
         let mut words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
         let is_echo = words.any(|word| undeclared.contains(&word));
         if what.contains("undeclared identifier") {

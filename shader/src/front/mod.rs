@@ -1,8 +1,10 @@
 //! From the source of one stage to its SPIR-V.
 
 mod declarations;
+mod dialect;
 mod files;
 mod glslang;
+mod initialisers;
 mod limits;
 mod log;
 mod tokens;
@@ -12,6 +14,7 @@ use std::path::PathBuf;
 
 pub(crate) use declarations::{Declaration, Declarations};
 use files::Files;
+pub(crate) use initialisers::Values;
 use lockstride_core::shader::Stage;
 
 use crate::Sources;
@@ -44,13 +47,21 @@ fn translate(
 
     let text =
         glslang::preprocess(stage, &defines, &text, &mut |name, depth| files.include(name, depth));
-    let mut report = |log: String| log::report(&log, files, stage, mistakes);
-    let text = text.map_err(&mut report).ok()?;
-    let words = glslang::compile(stage, &text).map_err(&mut report).ok()?;
-
-    let file = files.name();
-    let module =
-        Module::load(&words).map_err(|why| mistakes.add(stage, format!("{file}: {why}"))).ok()?;
+    let text = text.map_err(|log| log::report(&log, files, stage, mistakes)).ok()?;
+    let mut text = dialect::adapt(&text, stage);
     let declarations = Declarations::scan(&tokens::tokens(&text), files);
-    Some(Unit::new(stage, file, module, declarations))
+
+    let (initialised, mut values) = (&declarations.initialised, Values::new());
+    if !initialised.uniforms.is_empty() {
+        let module = module(&initialised.as_variables(&text), stage, files, mistakes)?;
+        (values, text) = initialised.evaluate(&module, &text);
+    }
+    let module = module(&text, stage, files, mistakes)?;
+    Some(Unit::new(stage, files.name(), module, declarations, values))
+}
+
+fn module(text: &str, stage: Stage, files: &Files, mistakes: &mut Mistakes) -> Option<Module> {
+    let words = glslang::compile(stage, text);
+    let words = words.map_err(|log| log::report(&log, files, stage, mistakes)).ok()?;
+    Module::load(&words).map_err(|why| mistakes.add(stage, format!("{}: {why}", files.name()))).ok()
 }

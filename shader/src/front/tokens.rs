@@ -1,4 +1,6 @@
-//! The words and punctuation of preprocessed GLSL, each with its place.
+//! The words and punctuation of preprocessed GLSL, each with its place, and edits to them.
+
+use std::ops::Range;
 
 /// An identifier, a keyword, a run of digits or one other character.
 #[derive(Clone, Copy)]
@@ -16,6 +18,10 @@ fn is_word_char(c: char) -> bool {
 }
 
 impl Token<'_> {
+    pub(super) fn range(&self) -> Range<usize> {
+        self.offset..self.offset + self.text.len()
+    }
+
     pub(super) fn is_word(&self) -> bool {
         self.text.starts_with(is_word_char)
     }
@@ -49,4 +55,28 @@ pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
         }
     }
     tokens
+}
+
+/// Changes to a text, of which no two overlap.
+#[derive(Default)]
+pub(super) struct Edits(Vec<(Range<usize>, String)>);
+
+impl Edits {
+    pub(super) fn replace(&mut self, range: Range<usize>, text: impl Into<String>) {
+        self.0.push((range, text.into()));
+    }
+
+    pub(super) fn insert(&mut self, offset: usize, text: impl Into<String>) {
+        self.replace(offset..offset, text);
+    }
+
+    pub(super) fn apply(mut self, text: &str) -> String {
+        self.0.sort_by_key(|(range, _)| (range.start, range.end));
+        let (mut edited, mut done) = (String::new(), 0);
+        for (range, replacement) in self.0 {
+            edited.extend([&text[done..range.start], &replacement]);
+            done = range.end;
+        }
+        edited + &text[done..]
+    }
 }

@@ -31,10 +31,12 @@ pub(super) fn link(
             if first.scalar != constant.scalar {
                 let [ty, other] =
                     [&constant, first].map(|constant| Type::Vector(constant.scalar, 1));
-                mistakes.add(unit.stage, format!(
-                    "{place}: `{ty} {name}` has `constant_id = {id}`, and so has `{other} {}` at {at}",
+                let text = format!(
+                    "{place}: `{ty} {name}` has `constant_id = {id}`, \
+                     and so has `{other} {}` at {at}",
                     first.name
-                ));
+                );
+                mistakes.add(unit.stage, text);
             } else if !constants.contains(&constant) {
                 constants.push(constant);
             }

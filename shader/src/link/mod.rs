@@ -2,6 +2,7 @@
 
 mod attributes;
 mod constants;
+mod defaults;
 mod layouts;
 mod portable;
 mod push;
@@ -11,6 +12,7 @@ mod unit;
 mod varyings;
 
 use lockstride_core::shader::{Interface, Push, Stage};
+use portable::VULKAN_ONLY;
 use rspirv::spirv::{BuiltIn, StorageClass};
 pub(crate) use unit::Unit;
 use varyings::Traffic;
@@ -53,22 +55,15 @@ pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) ->
     for (index, mut unit) in units.into_iter().enumerate() {
         let flip = index + 1 == before_raster
             && unit.built_in(StorageClass::Output, BuiltIn::Position).is_some();
-        let glsl = gl::translate(unit.module.clone(), unit.stage, push_binding, flip)
-            .unwrap_or_else(|why| {
-                let text = format!(
-                    "{}: this needs a Vulkan-only feature, which OpenGL 4.5 lacks: {why}",
-                    unit.file
-                );
-                mistakes.add(unit.stage, text);
-                String::new()
-            });
+        let glsl = gl::translate(unit.module.clone(), unit.stage, push_binding, flip);
+        let refuse = |why| mistakes.add(unit.stage, format!("{}: {VULKAN_ONLY}: {why}", unit.file));
+        let glsl = glsl.map_err(refuse).ok()?;
         if before_raster > 1 {
             unit.module.split_built_in_blocks();
         }
         let spirv = unit.module.assemble().into_iter().flat_map(u32::to_le_bytes).collect();
         stages.push(Code { stage: unit.stage, spirv, glsl });
     }
-    mistakes.none()?;
     let (name, files) = (name.to_owned(), Vec::new());
     Some(Output { name, files, stages, inputs, outputs, resources, push, constants, facts })
 }
@@ -88,17 +83,19 @@ fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interf
     if let Some(((unit, geometry), (evaluation, tessellation))) = geometry.zip(tessellation)
         && geometry.input != tessellation.output
     {
-        mistakes.add(Stage::Geometry, format!(
-            "{}: the geometry stage takes {:?}, but the tessellation evaluation stage, {}, makes {:?}",
+        let text = format!(
+            "{}: the geometry stage takes {:?}, but the tessellation evaluation stage, {}, \
+             makes {:?}",
             unit.file, geometry.input, evaluation.file, tessellation.output
-        ));
+        );
+        mistakes.add(Stage::Geometry, text);
     }
 
     Interface {
         inputs: &[],
         outputs: &[],
         resources: &[],
-        push: Push { size: 0, members: &[] },
+        push: Push::NONE,
         constants: &[],
         geometry: geometry.map(|(_, geometry)| geometry),
         tessellation: tessellation.map(|(_, tessellation)| tessellation),

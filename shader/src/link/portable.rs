@@ -1,66 +1,68 @@
 //! Refusing what one of the two APIs cannot do.
 
-use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
 
-use super::{Unit, textures};
+use super::{Unit, resources, textures};
 use crate::error::Mistakes;
+use crate::spirv::Variable;
 
-/// Reports the first thing of each kind, since one GLSL feature can take many of SPIR-V's.
+/// How a message on a feature that OpenGL lacks begins.
+pub(super) const VULKAN_ONLY: &str = "this needs a Vulkan-only feature, which OpenGL 4.5 lacks";
+
+/// One GLSL feature can take many of SPIR-V's, so this reports resources or else one capability.
 pub(super) fn check(unit: &Unit, mistakes: &mut Mistakes) {
+    let variables = unit.variables(resources::CLASSES).into_iter();
+    let mut refusals: Vec<String> =
+        variables.filter_map(|variable| resource(unit, variable)).collect();
+    if refusals.is_empty() {
+        let why = feature(unit).or_else(|| array_length(unit));
+        refusals.extend(why.map(|why| format!("{}: {why}", unit.file)));
+    }
+    refusals.into_iter().for_each(|text| mistakes.add(unit.stage, text));
+}
+
+fn resource(unit: &Unit, variable: Variable) -> Option<String> {
     let module = &unit.module;
-    let mut refused = false;
-    for variable in unit.variables(&[
-        StorageClass::UniformConstant,
-        StorageClass::StorageBuffer,
-        StorageClass::Uniform,
-    ]) {
-        let is_texture = variable.class == StorageClass::UniformConstant;
-        let why = if unit
-            .block_name(variable)
-            .is_some_and(|name| name.starts_with("gl_AtomicCounter"))
-        {
-            let name = module.name((variable.ty, 0));
-            let place = unit.place_of(unit.global(name));
-            mistakes.add(unit.stage, format!(
-                "{place}: `{name}` is an `atomic_uint`, which Vulkan lacks: use `atomicAdd` on a storage block"
-            ));
-            continue;
-        } else if module.op(variable.ty) == Op::TypeRuntimeArray {
-            "is an array with no length, which is a Vulkan-only feature".to_owned()
-        } else if module.innermost(variable.ty).1 > 1 {
-            "is an array of arrays of resources, which Vulkan lacks".to_owned()
-        } else if is_texture && let Err(why) = textures::kind(unit, variable) {
-            why
-        } else {
-            continue;
-        };
-        refused = true;
-        // The texture that it goes with is reported.
-        if module.op(module.innermost(variable.ty).0) != Op::TypeSampler {
-            let name = unit.block_name(variable).unwrap_or(module.name(variable.id));
-            mistakes.add(unit.stage, format!("{}: `{name}` {why}", unit.place(variable)));
-        }
-    }
-    if !refused && let Some(why) = feature(unit).or_else(|| array_length(unit)) {
-        mistakes.add(unit.stage, format!("{}: {why}", unit.file));
-    }
+    let (inner, dimensions) = module.innermost(variable.ty);
+    let mut name = unit.block_name(variable).unwrap_or(module.name(variable.id));
+    let mut place = unit.place(variable);
+    let why = if name.starts_with("gl_AtomicCounter") {
+        name = module.name((inner, 0));
+        place = unit.place_of(unit.global(name));
+        "is an `atomic_uint`, which Vulkan lacks: use `atomicAdd` on a storage block".into()
+    } else if module.op(variable.ty) == Op::TypeRuntimeArray {
+        "is an array with no length, which is a Vulkan-only feature".into()
+    } else if dimensions > 1 {
+        "is an array of arrays of resources, which Vulkan lacks".into()
+    } else if variable.class != StorageClass::UniformConstant || module.op(inner) == Op::TypeSampler
+    {
+        // A lone sampler is of no use without a lone texture, and that is reported.
+        return None;
+    } else if !module.has(variable.id, Decoration::Binding) {
+        // glslang makes up a variable when it cannot tell which sampler an expression means.
+        return Some(format!(
+            "{}: a sampler is picked from an array parameter, or from a struct by an index that \
+             is not constant: declare a uniform array of samplers, and index that",
+            unit.file
+        ));
+    } else {
+        textures::kind(unit, variable).err()?
+    };
+    Some(format!("{place}: `{name}` {why}"))
 }
 
 fn feature(unit: &Unit) -> Option<String> {
-    use Capability::*;
     let module = &unit.module;
     if module.mode(ExecutionMode::PixelCenterInteger).is_some() {
         return Some("Vulkan has no `pixel_center_integer`: use `floor(gl_FragCoord.xy)`".into());
     }
-    let feature = match module.capabilities().find(|&capability| !is_portable(capability)) {
-        Some(TransformFeedback | GeometryStreams) => {
-            return Some("transform feedback and vertex streams are not supported".into());
+    Some(match module.capabilities().find(|&capability| !is_portable(capability)) {
+        Some(Capability::TransformFeedback | Capability::GeometryStreams) => {
+            "transform feedback and vertex streams are not supported".into()
         }
-        Some(capability) => format!("capability {capability:?}"),
-        None => format!("extension {}", module.extensions().next()?),
-    };
-    Some(format!("this needs a Vulkan-only feature, which OpenGL 4.5 lacks: the SPIR-V {feature}"))
+        Some(capability) => format!("{VULKAN_ONLY}: the SPIR-V capability {capability:?}"),
+        None => format!("{VULKAN_ONLY}: the extension {}", module.extensions().next()?),
+    })
 }
 
 fn is_portable(capability: Capability) -> bool {
@@ -93,9 +95,7 @@ fn array_length(unit: &Unit) -> Option<String> {
     let mut arrays = module.globals().iter().filter(|global| global.class.opcode == Op::TypeArray);
     let unknown = arrays.any(|array| {
         array.result_id.is_some_and(|id| module.has(id, Decoration::ArrayStride))
-            && Operand::id_ref_any(&array.operands[1])
-                .and_then(|len| module.evaluate(len))
-                .is_none()
+            && array.operands[1].id_ref_any().and_then(|len| module.evaluate(len)).is_none()
     });
     unknown.then(|| {
         "the length of an array in a block is too complex a specialization expression".into()

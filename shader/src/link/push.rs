@@ -9,7 +9,7 @@ use lockstride_core::shader::{MAX_PUSH_BYTES, PUSH_CONSTANT_BYTES};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
-use super::Unit;
+use super::{Unit, defaults};
 use crate::error::Mistakes;
 use crate::output::Push;
 use crate::spirv::{Module, Variable};
@@ -32,18 +32,15 @@ pub(super) fn link(units: &mut [Unit], binding: u32, mistakes: &mut Mistakes) ->
     for (unit, reads) in units.iter().zip(&reads) {
         for Read { member, loose: is_loose, .. } in reads {
             let Member { name, ty, place, .. } = member;
-            if *is_loose && unit.global(name).is_some_and(|declaration| declaration.initialised) {
-                mistakes.add(unit.stage, format!(
-                    "{place}: the uniform `{name}` has an initialiser: make it `const`, or remove the \
-                     initialiser and set it through `push`"
-                ));
-            }
             match firsts.get(name.as_str()) {
                 Some(first) if first.ty.is_like(ty, Likeness::Names) => {}
-                Some(first) => mistakes.add(unit.stage, format!(
-                    "{place}: `{name}` is `{ty}` here but `{}` at {}, and all stages share `push` data by name",
-                    first.ty, first.place
-                )),
+                Some(Member { ty: other, place: at, .. }) => {
+                    let text = format!(
+                        "{place}: `{name}` is `{ty}` here but `{other}` at {at}, \
+                         and all stages share `push` data by name"
+                    );
+                    mistakes.add(unit.stage, text);
+                }
                 None => {
                     firsts.insert(name, member);
                     let list = if *is_loose { &mut loose } else { &mut constants };
@@ -53,18 +50,21 @@ pub(super) fn link(units: &mut [Unit], binding: u32, mistakes: &mut Mistakes) ->
         }
     }
 
-    let push = lay_out(constants, loose);
+    let mut push = lay_out(constants, loose);
     if push.size > MAX_PUSH_BYTES
         && let Some(Member { name, ty, place, .. }) =
             push.members.iter().max_by_key(|member| member.ty.size())
     {
-        mistakes.add(None, format!(
-            "{place}: push constants and loose uniforms take {} bytes, over the limit of {MAX_PUSH_BYTES}: \
-             move `{name}` ({} bytes) into a uniform or storage block",
-            push.size, ty.size()
-        ));
+        let text = format!(
+            "{place}: push constants and loose uniforms take {} bytes, over the limit of \
+             {MAX_PUSH_BYTES}: move `{name}` ({} bytes) into a uniform or storage block",
+            push.size,
+            ty.size()
+        );
+        mistakes.add(None, text);
     }
     if mistakes.none().is_some() {
+        defaults::fill(&mut push, units, mistakes);
         for (unit, reads) in units.iter_mut().zip(reads) {
             rewrite(&mut unit.module, reads, &push, binding);
         }
@@ -109,7 +109,7 @@ fn lay_out(mut constants: Vec<Member>, loose: Vec<Member>) -> Push {
         end = end_of(&member);
         members.push(member);
     }
-    Push { size: align(end, 16), members }
+    Push { size: align(end, 16), members, ..Push::default() }
 }
 
 fn rewrite(module: &mut Module, reads: Vec<Read>, push: &Push, binding: u32) {

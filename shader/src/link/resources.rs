@@ -11,7 +11,7 @@ use crate::output::{Kind, Resource};
 use crate::spirv::Variable;
 use crate::types::{Likeness, Type};
 
-const CLASSES: &[StorageClass] =
+pub(super) const CLASSES: &[StorageClass] =
     &[StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::UniformConstant];
 
 /// Where a resource was first met.
@@ -29,13 +29,15 @@ pub(super) fn link(units: &mut [Unit]) -> Vec<Resource> {
     for unit in units {
         for variable in unit.variables(CLASSES) {
             let Some(resource) = describe(unit, variable) else { continue };
+            let is_bound = unit.declaration(variable).is_some_and(|found| found.is_bound);
             let module = &mut unit.module;
             if let Kind::Block { writable: Some(false), .. } = resource.kind {
                 // Without it, Vulkan asks for the features that allow stores in this stage.
                 module.decorate(variable.id, Decoration::NonWritable, None);
             }
             let set = module.value(variable.id, Decoration::DescriptorSet).unwrap_or(0);
-            let slot = module.value(variable.id, Decoration::Binding).map(|binding| (set, binding));
+            let binding = module.value(variable.id, Decoration::Binding).filter(|_| is_bound);
+            let slot = binding.map(|binding| (set, binding));
 
             let namesakes =
                 by_name.entry((resource.name.clone(), resource.block_name.clone())).or_default();

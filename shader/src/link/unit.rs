@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lockstride_core::shader::{Scalar, Stage};
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
 
-use crate::front::{Declaration, Declarations};
+use crate::front::{Declaration, Declarations, Values};
 use crate::spirv::{Module, Usage, Variable};
 use crate::types::{Member, Place, Type};
 
@@ -19,6 +19,8 @@ pub(crate) struct Unit {
     /// What messages call its source.
     pub file: Arc<str>,
     pub module: Module,
+    /// The values of its uniforms that have an initialiser.
+    pub initial: Values,
     declarations: Declarations,
     usage: HashMap<Word, Usage>,
 }
@@ -29,8 +31,9 @@ impl Unit {
         file: Arc<str>,
         module: Module,
         declarations: Declarations,
+        initial: Values,
     ) -> Self {
-        Self { stage, file, usage: module.usage(), module, declarations }
+        Self { stage, file, usage: module.usage(), module, initial, declarations }
     }
 
     /// The variables of a class that the user declared, in the source's order.
@@ -78,7 +81,7 @@ impl Unit {
         self.block_name(variable) == Some(LOOSE_BLOCK)
     }
 
-    fn declaration(&self, variable: Variable) -> Option<&Declaration> {
+    pub(super) fn declaration(&self, variable: Variable) -> Option<&Declaration> {
         let Some(block) = self.block_name(variable) else {
             // A sampler from a struct has a name such as `lights[1].shadow`.
             return self

@@ -54,7 +54,7 @@ impl Module {
     /// Parses a module, and drops what its code does not use.
     pub(crate) fn load(words: &[u32]) -> Result<Self, String> {
         let mut ir = dr::load_words(words)
-            .map_err(|error| format!("it uses an unsupported part of SPIR-V ({error})"))?;
+            .map_err(|error| format!("this needs a Vulkan-only feature of SPIR-V ({error})"))?;
         ir.debug_string_source.retain(|instruction| instruction.class.opcode == Op::Source);
         ir.debug_module_processed.clear();
 
