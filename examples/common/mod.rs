@@ -7,8 +7,10 @@
 
 mod flags;
 mod offscreen;
+mod orbit;
 mod window;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -18,8 +20,8 @@ use winit::event_loop::EventLoop;
 use winit::window::Window;
 
 use self::flags::{Backends, Flags};
-#[allow(unused_imports, reason = "for the tests")]
-pub(crate) use self::offscreen::render;
+#[allow(unused_imports, reason = "only some examples and the tests use them")]
+pub(crate) use self::{offscreen::render, orbit::Orbit};
 
 /// A result with any error, which [`run`] prints.
 pub(crate) type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -65,20 +67,18 @@ pub(crate) trait Example: Sized {
 /// Runs an example as the command line says.
 pub(crate) fn run<E: Example>() -> ExitCode {
     env_logger::init_from_env(env_logger::Env::new().default_filter_or("warn"));
-    let outcome = match <Flags<E::Flags> as clap::Parser>::try_parse() {
-        Ok(flags) => start::<E>(&flags),
-        Err(usage) => {
-            let _ = usage.print();
-            return ExitCode::from(u8::from(usage.use_stderr()));
-        }
-    };
-    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        ExitCode::FAILURE
-    })
+    let Err(error) = start::<E>(std::env::args_os()) else { return ExitCode::SUCCESS };
+    match error.downcast_ref::<clap::Error>() {
+        Some(help) if !help.use_stderr() => help.exit(),
+        Some(usage) => eprint!("{usage}"),
+        None => eprintln!("error: {error}"),
+    }
+    ExitCode::FAILURE
 }
 
-fn start<E: Example>(flags: &Flags<E::Flags>) -> Result {
+/// Runs an example as `args` say. The first of them is the program's name.
+pub(crate) fn start<E: Example>(args: impl IntoIterator<Item = OsString>) -> Result {
+    let flags: &Flags<E::Flags> = &clap::Parser::try_parse_from(args)?;
     let backends = flags.backends()?;
     if let (Backends::One(backend), None) = (backends, &flags.out) {
         match EventLoop::new() {

@@ -1,0 +1,163 @@
+//! A library in someone else's pass: egui's widgets, painted over the landscape that they control.
+
+#[cfg(not(test))]
+#[path = "../common/mod.rs"]
+mod common;
+pub(crate) mod painter;
+
+use std::sync::Arc;
+
+use lockstride::*;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use self::painter::Painter;
+use crate::common::{Example, Result};
+
+/// The widgets edit the very struct that the shader gets.
+#[derive(Clone, Copy, Block)]
+struct Landscape {
+    sky: [f32; 3],
+    ground: [f32; 3],
+    ridges: i32,
+    height: f32,
+    sun: bool,
+    scroll: f32,
+}
+
+program! {
+    struct Ridges {
+        vertex: "examples/ui/ridges.vert",
+        fragment: "examples/ui/ridges.frag",
+        push: Landscape,
+    }
+}
+
+/// Sky and ground colours.
+const MOODS: [(&str, [f32; 3], [f32; 3]); 3] = [
+    ("Dusk", [0.98, 0.62, 0.45], [0.13, 0.08, 0.25]),
+    ("Mist", [0.78, 0.88, 0.86], [0.04, 0.2, 0.2]),
+    ("Night", [0.25, 0.36, 0.62], [0.01, 0.02, 0.07]),
+];
+
+struct Settings {
+    landscape: Landscape,
+    title: String,
+}
+
+impl Settings {
+    fn edit(&mut self, ui: &mut egui::Ui) {
+        let landscape = &mut self.landscape;
+        ui.add_space(8.0);
+        ui.heading(&self.title);
+        ui.label("Painted into the landscape's own pass.");
+        ui.separator();
+        ui.text_edit_singleline(&mut self.title);
+        ui.checkbox(&mut landscape.sun, "Sun");
+        ui.add(egui::Slider::new(&mut landscape.ridges, 1..=12).text("Ridges"));
+        ui.add(egui::Slider::new(&mut landscape.height, 0.0..=0.15).text("Height"));
+        ui.horizontal(|ui| {
+            for (name, colour) in [("Sky", &mut landscape.sky), ("Ground", &mut landscape.ground)] {
+                let mut bytes = colour.map(|channel| (channel * 255.0).round() as u8);
+                if ui.color_edit_button_srgb(&mut bytes).changed() {
+                    *colour = bytes.map(|byte| f32::from(byte) / 255.0);
+                }
+                ui.label(name);
+            }
+        });
+        ui.horizontal(|ui| {
+            for (name, sky, ground) in MOODS {
+                if ui.selectable_label(landscape.sky == sky, name).clicked() {
+                    (landscape.sky, landscape.ground) = (sky, ground);
+                }
+            }
+        });
+        ui.separator();
+        ui.collapsing("egui's own settings", |ui| ui.ctx().clone().settings_ui(ui));
+    }
+}
+
+pub(crate) struct Ui {
+    ridges: Pipeline<Ridges>,
+    painter: Painter,
+    context: egui::Context,
+    window: Option<(Arc<Window>, egui_winit::State)>,
+    settings: Settings,
+}
+
+impl Ui {
+    /// The window's input, or none at all when drawing to a file.
+    fn input(&mut self, device: &Device, target: &Texture) -> egui::RawInput {
+        let mut input = match &mut self.window {
+            Some((window, state)) => state.take_egui_input(window),
+            None => {
+                let size = target.size().map(|side| side as f32);
+                let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, size.into());
+                egui::RawInput { screen_rect: Some(screen), ..Default::default() }
+            }
+        };
+        input.max_texture_side = Some(device.limits().max_texture_size as usize);
+        input
+    }
+}
+
+impl Example for Ui {
+    type Flags = ();
+
+    fn new(device: &Device, formats: TargetFormats, _: &()) -> Result<Self> {
+        let (_, sky, ground) = MOODS[0];
+        let landscape = Landscape { sky, ground, ridges: 6, height: 0.045, sun: true, scroll: 0.0 };
+        Ok(Self {
+            ridges: device.pipeline(Ridges, &PipelineDesc::new(formats))?,
+            painter: Painter::new(device, formats)?,
+            context: egui::Context::default(),
+            window: None,
+            settings: Settings { landscape, title: "Hills at dusk".into() },
+        })
+    }
+
+    fn draw(
+        &mut self,
+        device: &Device,
+        encoder: &mut Encoder,
+        target: &Texture,
+        time: f32,
+    ) -> Result {
+        let input = self.input(device, target);
+        let output = self.context.run_ui(input, |ui| {
+            egui::Panel::left("settings").default_size(290.0).show(ui, |ui| {
+                egui::ScrollArea::vertical().show(ui, |ui| self.settings.edit(ui));
+            });
+        });
+        if let Some((window, state)) = &mut self.window {
+            state.handle_platform_output(window, output.platform_output);
+        }
+        self.painter.update(device, encoder, output.textures_delta)?;
+        let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
+
+        let landscape = Landscape { scroll: 0.4 * time, ..self.settings.landscape };
+        let mut pass = encoder.render(target.attach(Load::Discard))?;
+        pass.bind(&self.ridges)?.push(&landscape)?.draw(Draw::count(3))?;
+        Ok(self.painter.paint(&mut pass, &primitives, output.pixels_per_point)?)
+    }
+
+    fn attach(&mut self, window: &Arc<Window>) {
+        let (context, root) = (self.context.clone(), egui::ViewportId::ROOT);
+        let scale = Some(window.scale_factor() as f32);
+        let state = egui_winit::State::new(context, root, window, scale, window.theme(), None);
+        self.window = Some((window.clone(), state));
+    }
+
+    fn event(&mut self, event: &WindowEvent) -> bool {
+        let Some((window, state)) = &mut self.window else { return false };
+        state.on_window_event(window, event).consumed
+    }
+
+    fn inherit(&mut self, previous: Self) {
+        self.settings = previous.settings;
+    }
+}
+
+fn main() -> std::process::ExitCode {
+    crate::common::run::<Ui>()
+}
