@@ -4,3 +4,13 @@
 #[allow(unused_macros)]
 mod harness;
 mod vertex;
+
+#[path = "../../examples/common/mod.rs"]
+mod common;
+mod examples;
+mod painter;
+mod raster;
+mod scenes;
+mod setup;
+mod windows;
+mod xvfb;

@@ -1,0 +1,191 @@
+//! Bad input, missing drivers, and proof that the harness notices a driver's complaint.
+
+use std::ffi::OsString;
+use std::process::Command;
+
+use lockstride::*;
+
+use crate::common::{self, Example};
+use crate::examples::triangle::Triangle;
+use crate::harness::{self, Image, Outcome, assert_fails};
+
+on_both_backends!(zero_and_huge_sizes_are_refused, a_draw_past_the_end_is_refused);
+
+const NO_VULKAN: [(&str, &str); 2] =
+    [("VK_ICD_FILENAMES", "no-such-driver.json"), ("VK_DRIVER_FILES", "no-such-driver.json")];
+const NO_GL: [(&str, &str); 1] = [("__EGL_VENDOR_LIBRARY_FILENAMES", "no-such-driver.json")];
+
+/// Runs the calling test again in a process with these variables, as drivers read them only once.
+fn with_env(variables: &[(&str, &str)], body: impl FnOnce() -> Outcome) -> Outcome {
+    const CHILD: &str = "LOCKSTRIDE_TEST_CHILD";
+    if std::env::var_os(CHILD).is_some() {
+        return body();
+    }
+    let test = std::thread::current().name().ok_or("a test's thread has its name")?.to_owned();
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["--exact", &test]).env(CHILD, "1").envs(variables.iter().copied());
+    let output = command.output()?;
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success() && out.contains(" 1 passed"), "{}\n{out}{err}", output.status);
+    Ok(())
+}
+
+/// Asserts that the default choice of backend opens `api`, and draws.
+fn assert_falls_to(api: Api) -> Outcome {
+    assert!(Backend::Auto.adapters()?.iter().all(|adapter| adapter.api == api));
+    harness::run(Backend::Auto, DeviceDesc::default(), |device| {
+        assert_eq!(device.adapter().api, api);
+        let pixels = common::render::<Triangle>(device, &(), [8, 8], [0.0])?;
+        assert!(harness::close(pixels[0], [128, 255, 51, 255]) && pixels[36] != pixels[0]);
+        Ok(())
+    });
+    Ok(())
+}
+
+#[test]
+fn backend_names_parse_in_any_case() {
+    for (names, backend) in [(["gl", "OpenGL"], Backend::Gl), (["VK", "vulkan"], Backend::Vulkan)] {
+        assert_eq!(names.map(str::parse), [Ok(backend), Ok(backend)]);
+    }
+    assert_fails("metal".parse::<Backend>(), ErrorKind::UnknownBackend, &["metal", "gl", "vk"]);
+}
+
+#[test]
+fn an_unknown_backend_in_the_environment_is_named() -> Outcome {
+    with_env(&[("LOCKSTRIDE_BACKEND", "dx12")], || {
+        assert_fails(
+            Backend::from_env(),
+            ErrorKind::UnknownBackend,
+            &["LOCKSTRIDE_BACKEND", "dx12"],
+        );
+        Ok(())
+    })
+}
+
+#[test]
+fn no_usable_driver_says_what_was_tried_and_why() -> Outcome {
+    with_env(&[&NO_VULKAN[..], &NO_GL].concat(), || {
+        let error = Device::headless(Backend::Auto).expect_err("there is no driver");
+        assert_eq!(error.kind(), ErrorKind::NoDriver);
+        for api in ["Vulkan: ", "OpenGL: "] {
+            let text = error.to_string();
+            let why = text.lines().find_map(|line| line.trim().strip_prefix(api));
+            assert!(why.is_some_and(|why| why.len() > 10), "{text}");
+        }
+        assert_fails(Backend::Auto.adapters(), ErrorKind::NoDriver, &["Vulkan", "OpenGL"]);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_machine_with_only_opengl_works() -> Outcome {
+    with_env(&NO_VULKAN, || {
+        assert_fails(Device::headless(Backend::Vulkan), ErrorKind::NoDriver, &["Vulkan"]);
+        assert_falls_to(Api::Gl)
+    })
+}
+
+#[test]
+fn a_machine_with_only_vulkan_works() -> Outcome {
+    with_env(&NO_GL, || {
+        assert_fails(Device::headless(Backend::Gl), ErrorKind::NoDriver, &["OpenGL"]);
+        assert_falls_to(Api::Vulkan)
+    })
+}
+
+#[test]
+fn opengl_older_than_4_5_is_refused() -> Outcome {
+    with_env(&[("MESA_GL_VERSION_OVERRIDE", "3.3")], || {
+        // The variable is Mesa's, so ask for Mesa's adapter.
+        let opened = Device::new(Backend::Gl, &DeviceDesc::default().adapter("llvmpipe"));
+        assert_fails(opened, ErrorKind::NoDriver, &["OpenGL", "4.5"]);
+        Ok(())
+    })
+}
+
+fn zero_and_huge_sizes_are_refused(device: &Device) -> Outcome {
+    let target = |size| device.texture(&TextureDesc::target(Format::Rgba8Unorm, size).label("sky"));
+    assert_fails(target([0, 720]), ErrorKind::Size, &["sky", "0x720"]);
+    let (name, limit) = ("max_texture_size", device.limits().max_texture_size.into());
+    let kind = ErrorKind::Limit { name, value: u32::MAX.into(), limit };
+    assert_fails(target([u32::MAX; 2]), kind, &["sky", name]);
+    let huge = device.buffer(BufferDesc::<[f32; 4]>::zeroed(usize::MAX)).expect_err("too large");
+    assert!(matches!(huge.kind(), ErrorKind::Limit { name: "max_resource_bytes", .. }), "{huge}");
+    assert_eq!(Image::draw(device, [1, 1], |_| Ok(()))?.pixels, [[0, 0, 0, 255]]);
+    Ok(())
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, Vertex)]
+struct Position([f32; 2]);
+
+program! {
+    struct White {
+        vertex: inline r"
+            #version 450
+            layout(location = 0) in vec2 position;
+            void main() { gl_Position = vec4(position, 0.0, 1.0); }",
+        fragment: inline r"
+            #version 450
+            out vec4 colour;
+            void main() { colour = vec4(1.0); }",
+        input: Position,
+    }
+}
+
+fn a_draw_past_the_end_is_refused(device: &Device) -> Outcome {
+    let corners = [[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]].map(Position);
+    let vertices = device.buffer(BufferDesc::new(&corners).label("corners"))?;
+    let indices = device.buffer(BufferDesc::new(&[0_u16, 1, 2]).label("order"))?;
+    let image = Image::draw(device, [2, 2], |pass| {
+        let pipeline = device.pipeline(White, &PipelineDesc::new(pass.formats()))?;
+        let mut bound = pass.bind(&pipeline)?;
+        let past = bound.draw(Draw::new(&vertices).range(0..6));
+        assert_fails(past, ErrorKind::OutOfRange, &["0..6", "3", "corners"]);
+        let past = bound.draw(Draw::indexed(&vertices, &indices).range(1..u32::MAX));
+        assert_fails(past, ErrorKind::OutOfRange, &["indices", "order"]);
+        bound.draw(&vertices).map(drop)
+    })?;
+    assert_eq!(image.pixels, [[255; 4]; 4]);
+    Ok(())
+}
+
+fn start<E: Example>(args: &[&str]) -> Outcome {
+    common::start::<E>(["example"].iter().chain(args).map(OsString::from))
+}
+
+#[test]
+fn an_example_explains_bad_flags() {
+    let unwritable = concat!(env!("CARGO_TARGET_TMPDIR"), "/no-such-folder/picture.png");
+    for (args, cause) in [
+        (["--backend", "metal"], "\"metal\" is no backend"),
+        (["--size", "0x720"], "sides from 1"),
+        (["--size", "99999999999x1"], "sides from 1"),
+        (["--size", "32767x32767"], "this device's `max_"),
+        (["--time", "NaN"], "finite"),
+        (["--frames", "0"], "--frames"),
+        (["--size", "8x8"], "cannot write"),
+    ] {
+        let error = start::<Triangle>(&[args, ["--out", unwritable]].concat()).expect_err(cause);
+        assert!(error.to_string().contains(cause), "{args:?} gave: {error}");
+    }
+}
+
+#[test]
+fn both_writes_the_two_pictures_side_by_side() -> Outcome {
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/côte à côte.png");
+    start::<Triangle>(&["--backend", "Both", "--size", "16X9", "--frames", "61", "--out", path])?;
+    let mut png = png::Decoder::new(std::io::Cursor::new(std::fs::read(path)?)).read_info()?;
+    let mut rgb = [[0; 3]; 32 * 9];
+    assert_eq!(png.next_frame(rgb.as_flattened_mut())?.width, 32);
+    let pixels = rgb.map(|[r, g, b]| [r, g, b, 255]).into();
+    let half = harness::run(Backend::Gl, DeviceDesc::default(), |device| {
+        Ok(Image {
+            size: [16, 9],
+            pixels: common::render::<Triangle>(device, &(), [16, 9], [1.0])?,
+        })
+    });
+    Image { size: [32, 9], pixels }
+        .assert_close(&Image::from_fn([32, 9], |x, y| half.at(x % 16, y)));
+    Ok(())
+}
