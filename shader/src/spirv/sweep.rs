@@ -3,20 +3,27 @@
 use std::collections::HashSet;
 
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{BuiltIn, Capability, Dim, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Capability, Dim, ExecutionModel, Op, StorageClass, Word};
 
 use super::{Module, Target};
 
 impl Module {
-    /// Outputs stay even if nothing writes them, since the next stage may read them.
+    /// Outputs stay even if nothing writes them, since the next stage may read them. Vertex
+    /// inputs stay until they are numbered, since an unread one still takes its location.
     pub(super) fn sweep(&mut self) {
+        let is_vertex =
+            self.ir.entry_points[0].operands[0] == Operand::ExecutionModel(ExecutionModel::Vertex);
         let mut live: HashSet<Word> = self.code().flat_map(ids).collect();
         // A global refers only to earlier ones, so one pass backwards finds all that are needed.
         for global in self.globals().iter().rev() {
+            let is_variable = |class| {
+                global.class.opcode == Op::Variable
+                    && global.operands[0] == Operand::StorageClass(class)
+            };
             let is_needed = |id| {
                 live.contains(&id)
-                    || global.class.opcode == Op::Variable
-                        && global.operands[0] == Operand::StorageClass(StorageClass::Output)
+                    || is_variable(StorageClass::Output)
+                    || is_vertex && is_variable(StorageClass::Input) && self.built_in(id).is_none()
                     || self.built_in(id) == Some(BuiltIn::WorkgroupSize)
             };
             if global.result_id.is_none_or(is_needed) {
