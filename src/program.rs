@@ -54,7 +54,7 @@ use lockstride_core::Program;
 /// neither, and is checked all the same. This writes its file when it is missing or stale:
 ///
 /// ```text
-/// LOCKSTRIDE_PRECOMPILE=1 cargo check --features lockstride/glsl
+/// LOCKSTRIDE_PRECOMPILE=1 cargo check --all-targets --features lockstride/glsl
 /// ```
 #[macro_export]
 macro_rules! program {

@@ -28,11 +28,11 @@ pub(crate) fn expand(
     // After a mistake the impls are still written, so that no use of the type adds an error.
     let (shader, checks) = match &build.shader {
         Some(shader) => (
-            quote! {{
+            quote! {
                 use ::core::option::Option::{None, Some};
                 use #krate::{Dimension, Format, shader::*};
-                #shader
-            }},
+                &#shader
+            },
             checks(krate, declaration),
         ),
         None => (quote!(::core::unreachable!()), TokenStream::new()),
@@ -52,7 +52,7 @@ pub(crate) fn expand(
             #(const _: bool = ::core::option_env!(#request).is_some();)*
 
             const fn __shader() -> &'static #krate::shader::Shader<'static> {
-                &#shader
+                #shader
             }
 
             #[automatically_derived]

@@ -12,11 +12,10 @@
 //! The checksum covers the declaration, the sources and the last line. Carriage returns and byte
 //! order marks do not count, so that any checkout gives the same one.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{env, fs, io};
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Literal, TokenStream};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Error, LitStr, Token};
@@ -49,7 +48,7 @@ pub(crate) fn load(declaration: &Declaration, root: &Path, path: &LitStr) -> Bui
         Err(problem) => {
             let message = format!(
                 "`{}` {problem}\nhelp: to make it again, run \
-                 `{REQUEST}=1 cargo check --features lockstride/glsl` in the crate that has it",
+                 `{REQUEST}=1 cargo check --all-targets --features lockstride/glsl` in its crate",
                 path.value()
             );
             Build { errors: vec![Error::new(path.span(), message)], ..Build::default() }
@@ -100,9 +99,7 @@ fn write(declaration: &Declaration, root: &Path, file: &Path, build: &Build) -> 
     // The compiler breaks long lines between tokens. Inside literals, line ends are escaped.
     let shader = shader.to_string().lines().map(str::trim).collect::<Vec<_>>().join(" ");
     let checksum = checksum(declaration, &build.files, &shader)?;
-    let sources = build.files.iter().map(|file| portable(root, file));
-    let sources = sources.collect::<io::Result<Vec<_>>>()?;
-    let sources = sources.iter().map(|source| quote!(#source).to_string());
+    let sources = build.files.iter().map(|file| Literal::string(&portable(root, file)).to_string());
     let sources = sources.collect::<Vec<_>>().join(", ");
     if let Some(folder) = file.parent() {
         fs::create_dir_all(folder)?;
@@ -111,12 +108,8 @@ fn write(declaration: &Declaration, root: &Path, file: &Path, build: &Build) -> 
 }
 
 /// The path from `root` to `file`, as every platform reads it.
-fn portable(root: &Path, file: &Path) -> io::Result<String> {
-    let (root, file) = (root.canonicalize()?, file.canonicalize()?);
-    let shared = root.components().zip(file.components()).take_while(|(a, b)| a == b).count();
-    let up = root.components().skip(shared).map(|_| "..".into());
-    let down = file.iter().skip(shared).map(|name| name.to_string_lossy());
-    Ok(up.chain(down).collect::<Vec<_>>().join("/"))
+fn portable(root: &Path, file: &Path) -> String {
+    file.strip_prefix(root).unwrap_or(file).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 fn checksum(declaration: &Declaration, files: &[PathBuf], shader: &str) -> io::Result<String> {
@@ -141,4 +134,30 @@ fn checksum(declaration: &Declaration, files: &[PathBuf], shader: &str) -> io::R
     }
     add(shader.as_bytes());
     Ok(format!("{:08x}", hasher.finalize()))
+}
+
+#[cfg(all(test, feature = "compiler"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_written_file_reads_back_and_replaces_nothing_else() {
+        let root = env::temp_dir().join(format!("lockstride-precompiled-{}", std::process::id()));
+        let (source, file) = (root.join("entrée \"1\".comp"), root.join("out/a.lockstride"));
+        let glsl = "#version 450\nvoid main() {}";
+        fs::create_dir_all(&root).unwrap();
+        fs::write(&source, glsl).unwrap();
+        let declaration = syn::parse_quote!(struct A { compute: "entrée \"1\".comp" });
+        let build = crate::compile(&declaration, &root);
+
+        write(&declaration, &root, &file, &build).unwrap();
+        write(&declaration, &root, &file, &build).unwrap();
+        assert!(write(&declaration, &root, &source, &build).is_err());
+        assert_eq!(fs::read_to_string(&source).unwrap(), glsl);
+
+        let loaded = read(&declaration, &root, &file).unwrap();
+        assert_eq!(loaded.files, [source]);
+        assert_eq!(loaded.shader.unwrap().to_string(), build.shader.unwrap().to_string());
+        fs::remove_dir_all(root).unwrap();
+    }
 }

@@ -17,6 +17,7 @@ macro_rules! args {
         // SAFETY: as above.
         unsafe impl bytemuck::Pod for $name {}
         // SAFETY: it describes each field where it lies.
+        #[diagnostic::do_not_recommend]
         unsafe impl Block for $name {
             const TYPE: Type<'static> = Type::Struct {
                 name: stringify!($name),

@@ -65,7 +65,8 @@ impl Mismatch<'_> {
             }
             Self::Format { variable, wanted, field, found } => {
                 say!(t, variable, " reads `", Glsl(wanted), "`, but ", field, " gives `");
-                say!(t, Glsl(Type::Vector(found.scalar(), found.components())), "`");
+                say!(t, Glsl(Type::Vector(found.scalar(), found.components())), "` (");
+                say!(t, found.name(), ")");
                 conversion_help(t, wanted, found);
             }
 
@@ -145,8 +146,8 @@ impl Mismatch<'_> {
                 say!(t, variable, " has a length of ", wanted, ", but ", field, " has ", found);
             }
             Self::ReadOnly { variable, field } => {
-                say!(t, variable, " may be written, but ", field, " is read-only");
-                say!(t, HELP, "declare the block `readonly`, or make the field writable");
+                say!(t, variable, " is written, but ", field, " is read-only");
+                say!(t, HELP, "make the field a `StorageMut`");
             }
         }
     }

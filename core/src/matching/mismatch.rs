@@ -93,7 +93,7 @@ pub enum Mismatch<'a> {
     },
     /// Arrays of resources differ in length.
     Count { variable: Variable<'a>, wanted: u32, field: Field<'a>, found: u32 },
-    /// A read-only field feeds a block that the shader may write.
+    /// A read-only field feeds a block that the shader writes.
     ReadOnly { variable: Variable<'a>, field: Field<'a> },
 }
 

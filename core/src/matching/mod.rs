@@ -36,6 +36,8 @@ mod names;
 mod push;
 mod resources;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use crate::text::Text;

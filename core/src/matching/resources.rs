@@ -2,7 +2,7 @@
 
 use super::blocks::check_block;
 use super::names::{self, Best, Fit};
-use super::values::Pair;
+use super::values::{Pair, members};
 use super::{Candidates, Field, Mismatch, Signature, Slot, Variable};
 use crate::shader::{Interface, Resource, ResourceKind};
 use crate::{Binding, GroupLayout};
@@ -38,7 +38,8 @@ const fn slot_for<'a>(
     all: &[Resource<'a>],
     groups: &'a [GroupLayout<'a>],
 ) -> Result<Slot, Mismatch<'a>> {
-    // Two stages may give one name to different blocks. Among equal names, the one that fits wins.
+    // Two stages may give one name to different blocks. Among fields of equal name the one whose
+    // type fits wins, and among those the one whose members are named alike.
     let mut best = Best::NONE;
     each!(set, group in groups => {
         each!(index, binding in group.bindings => {
@@ -47,7 +48,9 @@ const fn slot_for<'a>(
                 let slot = Slot { set: set as u32, binding: index as u32 };
                 let field = Field { owner: group.name, name: binding.name };
                 let candidate = Candidate { slot, field, binding };
-                best.offer(2 * score + check(resource, candidate).is_ok() as u32, candidate);
+                let fits = check(resource, candidate).is_ok() as u32;
+                let alike = share_a_name(resource.kind, binding.kind) as u32;
+                best.offer(4 * score + 2 * fits + alike, candidate);
             }
         });
     });
@@ -87,6 +90,21 @@ const fn best_fit(glsl: &str, binding: &Binding<'_>) -> u32 {
         }
     });
     best
+}
+
+const fn share_a_name(wanted: ResourceKind<'_>, found: ResourceKind<'_>) -> bool {
+    use ResourceKind::{Storage, Uniform};
+    if let (Uniform(block) | Storage { ty: block, .. }, Uniform(ty) | Storage { ty, .. }) =
+        (wanted, found)
+        && let [member, ..] = members(block)
+    {
+        each!(_, field in members(ty) => {
+            if names::fits(member.name, field.name) {
+                return true;
+            }
+        });
+    }
+    false
 }
 
 const fn check<'a>(resource: &Resource<'a>, candidate: Candidate<'a>) -> Result<(), Mismatch<'a>> {

@@ -3,6 +3,7 @@
 use glam::*;
 
 use super::{matrix, vector};
+use crate::shader::{Member, Origin, Type};
 
 macro_rules! vectors {
     ($($t:ty: $v2:ty, $v3:ty, $v4:ty;)*) => {
@@ -28,6 +29,13 @@ fields! { []
     DAffine2 => [DVec2; 3], DAffine3 => [DVec3; 4],
 }
 
+/// A vector with padding after it. As a struct, it tells the matcher its size.
+const VEC3A: Type<'static> = Type::Struct {
+    name: "Vec3A",
+    size: size_of::<Vec3A>() as u32,
+    members: &[Member { name: "", offset: 0, ty: vector::<f32>(3), origin: Origin::NONE }],
+};
+
 // Each is `repr(C)`, or transparent over a SIMD vector, with its components or columns in order.
 unsafe_blocks! { []
     Vec2 => vector::<f32>(2), Vec3 => vector::<f32>(3), Vec4 => vector::<f32>(4),
@@ -35,7 +43,7 @@ unsafe_blocks! { []
     IVec2 => vector::<i32>(2), IVec3 => vector::<i32>(3), IVec4 => vector::<i32>(4),
     UVec2 => vector::<u32>(2), UVec3 => vector::<u32>(3), UVec4 => vector::<u32>(4),
     BVec2 => vector::<bool>(2), BVec3 => vector::<bool>(3), BVec4 => vector::<bool>(4),
-    Vec3A => vector::<f32>(3), Quat => vector::<f32>(4), DQuat => vector::<f64>(4),
+    Vec3A => VEC3A, Quat => vector::<f32>(4), DQuat => vector::<f64>(4),
     Mat2 => matrix::<f32, Vec2>(2, 2), DMat2 => matrix::<f64, DVec2>(2, 2),
     Mat3 => matrix::<f32, Vec3>(3, 3), DMat3 => matrix::<f64, DVec3>(3, 3),
     Mat4 => matrix::<f32, Vec4>(4, 4), DMat4 => matrix::<f64, DVec4>(4, 4),
