@@ -5,8 +5,11 @@
 
 mod derived_blocks;
 mod layouts;
+mod precompiled;
 #[cfg(feature = "glsl")]
 mod program;
+#[cfg(all(feature = "glsl", feature = "runtime-glsl"))]
+mod runtime;
 
 #[test]
 fn mistakes_are_compile_errors() {

@@ -3,6 +3,10 @@
 #[macro_use]
 #[allow(unused_macros)]
 mod harness;
+mod blocks;
+mod interfaces;
+#[cfg(feature = "runtime-glsl")]
+mod random_blocks;
 mod vertex;
 
 #[path = "../../examples/common/mod.rs"]

@@ -1,0 +1,1 @@
+const float DEPTH = 0.5;
