@@ -62,20 +62,21 @@ const fn field_at<'a>(
     pair: Pair<'a>,
     member: &'a Member<'a>,
 ) -> Result<&'a Member<'a>, Mismatch<'a>> {
-    let (mut occupant, mut straddler) = (None, None);
+    let mut occupant = None;
     each!(_, field in members(pair.found) => {
         if field.offset == member.offset {
             if names::fits(member.name, field.name) {
                 return Ok(field);
             }
             occupant = Some(field);
-        } else if field.offset < member.offset && member.offset - field.offset < size(field.ty) {
-            straddler = Some(field);
         }
     });
-    let mut named = Best::NONE;
+    let (mut named, mut straddler) = (Best::NONE, None);
     each!(_, field in members(pair.found) => {
         named.offer(Fit::of(member.name, field.name).score(), field);
+        if field.offset < member.offset && member.offset - field.offset < size(field.ty) {
+            straddler = Some(field);
+        }
     });
 
     let variable = pair.variable_for(member);

@@ -3,6 +3,19 @@
 /// What a GLSL name may start with and a Rust name leave out, as in `aNormal` or `u_view`.
 const PREFIXES: &[&str] = &["a", "attr", "i", "in", "s", "t", "u", "v"];
 
+const IGNORED: u8 = 0;
+
+/// What each byte compares as. A table, since calls are slow in constant evaluation.
+const FOLD: &[u8; 256] = &{
+    let mut table = [IGNORED; 256];
+    each!(byte, _ in &[(); 256] => {
+        if !matches!(byte as u8, b'_' | b'.' | b'[' | b']') {
+            table[byte] = (byte as u8).to_ascii_lowercase();
+        }
+    });
+    table
+};
+
 /// How well two names agree, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fit {
@@ -18,16 +31,22 @@ impl Fit {
     /// Compares from the end, so that what is left of `glsl` is its prefix.
     pub(super) const fn of(glsl: &str, rust: &str) -> Self {
         let (glsl, rust) = (glsl.as_bytes(), rust.as_bytes());
-        let (mut head, mut rest) = (glsl, trim(rust));
-        if rest.is_empty() {
-            return Self::No;
-        }
+        let (mut head, mut rest) = (glsl, rust);
         while let [before @ .., letter] = rest {
-            match trim(head) {
-                [start @ .., other] if other.eq_ignore_ascii_case(letter) => head = start,
-                _ => return Self::No,
+            let letter = FOLD[*letter as usize];
+            if letter != IGNORED {
+                let [start @ .., other] = head else { return Self::No };
+                head = start;
+                match FOLD[*other as usize] {
+                    IGNORED => continue,
+                    other if other != letter => return Self::No,
+                    _ => {}
+                }
             }
-            rest = trim(before);
+            rest = before;
+        }
+        if head.len() == glsl.len() {
+            return Self::No;
         }
         let prefix = trim(head);
         if prefix.is_empty() {
@@ -91,7 +110,9 @@ impl<T: Copy> Best<T> {
 }
 
 const fn trim(mut name: &[u8]) -> &[u8] {
-    while let [start @ .., b'_' | b'.' | b'[' | b']'] = name {
+    while let [start @ .., last] = name
+        && FOLD[*last as usize] == IGNORED
+    {
         name = start;
     }
     name
