@@ -52,10 +52,9 @@ pub(crate) struct Resource {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
-    /// A block. `used` has an entry for each member, and `writable` is `None` for a uniform block.
+    /// A block. `writable` is `None` for a uniform block.
     Block {
         ty: Type,
-        used: Vec<bool>,
         writable: Option<bool>,
     },
     Texture(ResourceKind<'static>),
@@ -151,24 +150,15 @@ fn origin(place: &Place) -> lent::Origin<'_> {
 fn kind<'a>(resource: &'a Resource, arena: &'a Bump) -> ResourceKind<'a> {
     match &resource.kind {
         Kind::Texture(kind) => *kind,
-        Kind::Block { ty, used, writable } => {
-            let used = ty.members().iter().zip(used).filter(|(_, used)| **used);
-            let members = members(used.map(|(member, _)| member), arena);
-            let ty = lent::Type::Struct { name: &resource.block_name, size: ty.size(), members };
-            match *writable {
-                None => ResourceKind::Uniform(ty),
-                Some(writable) => ResourceKind::Storage { ty, writable },
-            }
+        Kind::Block { ty: block, writable: None } => ResourceKind::Uniform(ty(block, arena)),
+        &Kind::Block { ty: ref block, writable: Some(writable) } => {
+            ResourceKind::Storage { ty: ty(block, arena), writable }
         }
     }
 }
 
-fn members<'a>(
-    members: impl IntoIterator<Item = &'a Member>,
-    arena: &'a Bump,
-) -> &'a [lent::Member<'a>] {
-    let with_data = members.into_iter().filter(|member| member.ty.holds_data());
-    let members = with_data.map(|member| lent::Member {
+fn members<'a>(members: &'a [Member], arena: &'a Bump) -> &'a [lent::Member<'a>] {
+    let members = members.iter().filter(|member| member.needs_data()).map(|member| lent::Member {
         name: &member.name,
         offset: member.offset,
         ty: ty(&member.ty, arena),

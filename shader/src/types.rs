@@ -42,6 +42,8 @@ pub(crate) struct Member {
     pub offset: u32,
     pub ty: Type,
     pub place: Place,
+    /// Whether the code reaches any of it. Only then does it need a field.
+    pub used: bool,
 }
 
 /// What must agree, besides the types themselves, for two types to be the same.
@@ -135,7 +137,8 @@ impl Type {
                     let ty = member.ty.packed(least);
                     let offset = align(end, ty.alignment(least));
                     end = offset.saturating_add(ty.padded_size(least));
-                    Member { name: member.name.clone(), offset, ty, place: member.place.clone() }
+                    let (name, place) = (member.name.clone(), member.place.clone());
+                    Member { name, offset, ty, place, used: member.used }
                 });
                 Self::Struct { name: name.clone(), members: members.collect() }
             }
@@ -166,12 +169,31 @@ impl Type {
         }
     }
 
-    /// Whether anything is left of it without its samplers.
-    pub(crate) fn holds_data(&self) -> bool {
+    fn members_mut(&mut self) -> &mut [Member] {
         match self {
-            Self::Array { element, .. } => element.holds_data(),
-            Self::Struct { members, .. } => members.iter().any(|member| member.ty.holds_data()),
-            other => !matches!(other, Self::Hoisted),
+            Self::Array { element, .. } => element.members_mut(),
+            Self::Struct { members, .. } => members,
+            _ => &mut [],
+        }
+    }
+
+    /// Marks the members along a path of member indices as used, and all inside the last.
+    pub(crate) fn mark_used(&mut self, path: &[u32]) {
+        let (members, rest) = match path.split_first() {
+            Some((&index, rest)) => (&mut self.members_mut()[index as usize..][..1], rest),
+            None => (self.members_mut(), path),
+        };
+        for member in members {
+            member.used = true;
+            member.ty.mark_used(rest);
+        }
+    }
+
+    /// Marks what is used in a like type.
+    pub(crate) fn add_uses(&mut self, other: &Self) {
+        for (member, other) in self.members_mut().iter_mut().zip(other.members()) {
+            member.used |= other.used;
+            member.ty.add_uses(&other.ty);
         }
     }
 
@@ -218,6 +240,14 @@ impl Type {
 }
 
 impl Member {
+    /// Whether Rust must supply it: the code uses it for more than its samplers.
+    pub(crate) fn needs_data(&self) -> bool {
+        match self.ty.innermost() {
+            Type::Struct { members, .. } => members.iter().any(Self::needs_data),
+            other => self.used && !matches!(other, Type::Hoisted),
+        }
+    }
+
     fn end(&self) -> u32 {
         self.offset.saturating_add(self.ty.size())
     }

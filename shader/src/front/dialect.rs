@@ -26,6 +26,8 @@ pub(super) fn adapt(text: &str, stage: Stage) -> String {
             _ if is_old_call(token, next) => edits.replace(token.range(), "texture"),
             "texture" if has_old_calls && next != "(" => edits.replace(token.range(), "texture_"),
             "sampler" if sampler_is_a_name => edits.replace(token.range(), "sampler_"),
+            // glslang declares it for Vulkan, but aborts the process when it is called.
+            "memoryBarrierAtomicCounter" => edits.replace(token.range(), "memoryBarrierBuffer"),
             "gl_FragColor" if stage == Stage::Fragment => {
                 edits.replace(token.range(), FRAG_COLOR);
                 has_frag_color = true;

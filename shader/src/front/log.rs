@@ -9,6 +9,8 @@ use crate::error::Mistakes;
 
 /// The most characters of a source line that a message quotes.
 const QUOTED_CHARS: usize = 160;
+/// The most of glslang's errors to look at, since each takes a search through its file.
+const READ_ERRORS: usize = 256;
 
 pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mistakes) {
     let name = files.name();
@@ -22,7 +24,7 @@ pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mist
 
     let mut reported = HashSet::new();
     let mut undeclared = Vec::new();
-    for error in log.lines().filter_map(|line| line.strip_prefix("ERROR: ")) {
+    for error in log.lines().filter_map(|line| line.strip_prefix("ERROR: ")).take(READ_ERRORS) {
         let is_summary =
             error.contains("compilation errors.") || error.contains("compilation terminated");
         if is_summary || mistakes.is_full() {

@@ -27,30 +27,7 @@ struct Read {
 pub(super) fn link(units: &mut [Unit], binding: u32, mistakes: &mut Mistakes) -> Push {
     let reads: Vec<Vec<Read>> = units.iter().map(reads).collect();
 
-    let mut firsts = HashMap::<&str, &Member>::new();
-    let (mut constants, mut loose) = (Vec::new(), Vec::new());
-    for (unit, reads) in units.iter().zip(&reads) {
-        for Read { member, loose: is_loose, .. } in reads {
-            let Member { name, ty, place, .. } = member;
-            match firsts.get(name.as_str()) {
-                Some(first) if first.ty.is_like(ty, Likeness::Names) => {}
-                Some(Member { ty: other, place: at, .. }) => {
-                    let text = format!(
-                        "{place}: `{name}` is `{ty}` here but `{other}` at {at}, \
-                         and all stages share `push` data by name"
-                    );
-                    mistakes.add(unit.stage, text);
-                }
-                None => {
-                    firsts.insert(name, member);
-                    let list = if *is_loose { &mut loose } else { &mut constants };
-                    list.push(Member { ty: ty.std140(), ..member.clone() });
-                }
-            }
-        }
-    }
-
-    let mut push = lay_out(constants, loose);
+    let mut push = merge(units, &reads, mistakes);
     if push.size > MAX_PUSH_BYTES
         && let Some(Member { name, ty, place, .. }) =
             push.members.iter().max_by_key(|member| member.ty.size())
@@ -76,20 +53,42 @@ fn reads(unit: &Unit) -> Vec<Read> {
     let mut reads = Vec::new();
     for variable in unit.variables(&[StorageClass::PushConstant, StorageClass::Uniform]) {
         let loose = unit.holds_loose_uniforms(variable);
-        if let Some(usage) = unit.usage(variable)
-            && (loose || variable.class == StorageClass::PushConstant)
-        {
+        if loose || variable.class == StorageClass::PushConstant {
             let ty = unit.type_of(variable);
-            let read = |&index: &u32| Read {
-                variable,
-                index,
-                loose,
-                member: ty.members()[index as usize].clone(),
-            };
-            reads.extend(usage.members.iter().map(read));
+            let used = (0..).zip(ty.members().iter().cloned()).filter(|(_, member)| member.used);
+            reads.extend(used.map(|(index, member)| Read { variable, index, loose, member }));
         }
     }
     reads
+}
+
+/// Lays out one member for each name.
+fn merge(units: &[Unit], reads: &[Vec<Read>], mistakes: &mut Mistakes) -> Push {
+    // Push constants, then loose uniforms.
+    let mut lists: [Vec<Member>; 2] = Default::default();
+    let mut positions = HashMap::new();
+    for (unit, reads) in units.iter().zip(reads) {
+        for Read { member, loose, .. } in reads {
+            let Member { name, ty, place, .. } = member;
+            let &mut (list, index) = positions.entry(name).or_insert_with(|| {
+                let list = usize::from(*loose);
+                lists[list].push(Member { ty: ty.std140(), ..member.clone() });
+                (list, lists[list].len() - 1)
+            });
+            let Member { ty: merged, place: first, .. } = &mut lists[list][index];
+            if merged.is_like(ty, Likeness::Names) {
+                merged.add_uses(ty);
+            } else {
+                let text = format!(
+                    "{place}: `{name}` is `{ty}` here but `{merged}` at {first}, \
+                     and all stages share `push` data by name"
+                );
+                mistakes.add(unit.stage, text);
+            }
+        }
+    }
+    let [constants, loose] = lists;
+    lay_out(constants, loose)
 }
 
 /// Keeps the offsets of push constants if std140 allows them all, and packs the rest in order.

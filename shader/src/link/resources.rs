@@ -9,7 +9,7 @@ use super::{Unit, textures};
 use crate::error::stage_name;
 use crate::output::{Kind, Resource};
 use crate::spirv::Variable;
-use crate::types::{Likeness, Type};
+use crate::types::Likeness;
 
 pub(super) const CLASSES: &[StorageClass] =
     &[StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::UniformConstant];
@@ -80,14 +80,10 @@ fn describe(unit: &Unit, variable: Variable) -> Option<Resource> {
     let kind = if variable.class == StorageClass::UniformConstant {
         Kind::Texture(textures::kind(unit, variable).ok()?)
     } else {
-        let (usage, ty) = (unit.usage(variable)?, unit.type_of(variable));
+        let written = unit.usage(variable)?.written;
         Kind::Block {
-            used: (0..)
-                .zip(ty.members())
-                .map(|(index, _)| usage.members.contains(&index))
-                .collect(),
-            writable: (variable.class == StorageClass::StorageBuffer).then_some(usage.written),
-            ty: Type::clone(ty.innermost()),
+            ty: unit.type_of(variable).innermost().clone(),
+            writable: (variable.class == StorageClass::StorageBuffer).then_some(written),
         }
     };
     let len =
@@ -106,11 +102,11 @@ fn merge(resource: &mut Resource, other: &Resource) -> bool {
     match (&mut resource.kind, &other.kind) {
         _ if resource.count != other.count => false,
         (Kind::Texture(a), Kind::Texture(b)) => a == b,
-        (
-            Kind::Block { ty, used, writable },
-            Kind::Block { ty: other, used: also, writable: too },
-        ) if writable.is_some() == too.is_some() && ty.is_like(other, Likeness::NamesAndLayout) => {
-            used.iter_mut().zip(also).for_each(|(used, also)| *used |= also);
+        (Kind::Block { ty, writable }, Kind::Block { ty: other, writable: too })
+            if writable.is_some() == too.is_some()
+                && ty.is_like(other, Likeness::NamesAndLayout) =>
+        {
+            ty.add_uses(other);
             *writable = (*writable).max(*too);
             true
         }

@@ -63,11 +63,10 @@ impl Unit {
                 return Some(variable.ty);
             }
             let block = module.innermost(variable.ty).0;
-            let member = usage
-                .members
-                .iter()
-                .find(|&&member| module.built_in((block, member)) == Some(wanted))?;
-            Some(module.operand(block, *member as usize))
+            let mut members = usage.paths.iter().map(|path| path[0]);
+            let member =
+                members.find(|&member| module.built_in((block, member)) == Some(wanted))?;
+            Some(module.operand(block, member as usize))
         })
     }
 
@@ -112,7 +111,10 @@ impl Unit {
 
     /// The type of a variable that is not a texture.
     pub(super) fn type_of(&self, variable: Variable) -> Type {
-        self.reflect(variable.ty, None, self.declaration(variable))
+        let mut ty = self.reflect(variable.ty, None, self.declaration(variable));
+        let paths = self.usage(variable).into_iter().flat_map(|usage| &usage.paths);
+        paths.for_each(|path| ty.mark_used(path));
+        ty
     }
 
     /// Describes a type. `member` is the struct member that has it, where matrices are decorated.
@@ -172,6 +174,7 @@ impl Unit {
                 offset: module.value((parent, index), Decoration::Offset).unwrap_or(0),
                 ty: self.reflect(ty, Some((parent, index)), declaration),
                 place: self.place_of(declaration),
+                used: false,
             }
         };
         (0..).zip(module.members(parent)).map(describe).collect()

@@ -32,7 +32,7 @@ impl Module {
         }
     }
 
-    fn new_id(&mut self) -> Word {
+    pub(super) fn new_id(&mut self) -> Word {
         let header = self.ir.header.as_mut().expect("a parsed module has a header");
         header.bound += 1;
         header.bound - 1
@@ -87,7 +87,10 @@ impl Module {
     }
 
     /// Replaces each block's instructions by what `rewrite` makes of them, one at a time.
-    fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Self, Instruction, &mut Vec<Instruction>)) {
+    pub(super) fn rewrite(
+        &mut self,
+        mut rewrite: impl FnMut(&mut Self, Instruction, &mut Vec<Instruction>),
+    ) {
         let mut functions = mem::take(&mut self.ir.functions);
         for block in functions.iter_mut().flat_map(|function| &mut function.blocks) {
             for instruction in mem::take(&mut block.instructions) {
@@ -152,7 +155,7 @@ impl Module {
     }
 
     /// The type that an index selects in a composite type.
-    fn part(&self, ty: Word, index: Word) -> Word {
+    pub(super) fn part(&self, ty: Word, index: Word) -> Word {
         let member = self.evaluate(index).filter(|_| self.op(ty) == Op::TypeStruct);
         self.operand(ty, member.unwrap_or(0) as usize)
     }

@@ -1,5 +1,6 @@
 //! A SPIR-V module from glslang, to query and to edit.
 
+mod bools;
 mod constants;
 mod edit;
 mod sweep;
@@ -75,6 +76,7 @@ impl Module {
         let mut module = Self { ir, names, decorations, positions, interned };
         module.join_access_chains();
         module.sweep();
+        module.repair_bool_arrays();
         Ok(module)
     }
 

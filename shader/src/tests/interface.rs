@@ -56,6 +56,31 @@ fn a_block_lists_the_members_that_any_stage_uses() {
 }
 
 #[test]
+fn a_struct_lists_the_members_that_are_reached_or_copied() {
+    let text = "struct S { float a; float b; float _pad; }; buffer B { S picked[2]; S copied; };
+        uniform S loose;
+        void main() { S s = copied; gl_Position = vec4(picked[1].b, s.a, loose.a, 1); }";
+    let fragment = "struct S { float a; float b; float _pad; }; uniform S loose;
+        out vec4 colour; void main() { colour = vec4(loose.b); }";
+    fn names(ty: Type<'_>) -> Vec<&str> {
+        match ty {
+            Type::Array { element, .. } => names(*element),
+            Type::Struct { size: 12, members, .. } => members.iter().map(|m| m.name).collect(),
+            other => panic!("{other:?}"),
+        }
+    }
+    check(&pair(text, fragment), |Shader { interface, .. }| {
+        let ResourceKind::Storage { ty: Type::Struct { members, .. }, .. } =
+            interface.resources[0].kind
+        else {
+            panic!("{interface:?}")
+        };
+        let found = members.iter().chain(interface.push.members).map(|member| names(member.ty));
+        assert_eq!(Vec::from_iter(found), [&["b"][..], &["a", "b", "_pad"], &["a", "b"]]);
+    });
+}
+
+#[test]
 fn one_block_name_may_mean_two_things() {
     let names = |layouts: [&str; 2], expected: [&str; 2]| {
         let vertex = "uniform UBO { mat4 m; } ubo; void main() { gl_Position = ubo.m[0]; }";

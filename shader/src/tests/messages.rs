@@ -94,6 +94,14 @@ fn a_sampler_that_cannot_be_traced_is_refused() {
 }
 
 #[test]
+fn the_barrier_for_atomic_counters_compiles() {
+    let text = "layout(local_size_x = 1) in; void main() { memoryBarrierAtomicCounter(); }";
+    check(&sources(&[(Stage::Compute, text)]), |shader| {
+        assert!(shader.stages[0].glsl.contains("memoryBarrierBuffer();"));
+    });
+}
+
+#[test]
 fn a_very_long_expression_does_not_overflow_the_stack() {
     let text = format!("in vec4 a; void main() {{ gl_Position = a{}; }}", " + a".repeat(3000));
     check(&sources(&[(Stage::Vertex, &text)]), |shader| {
