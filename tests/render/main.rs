@@ -12,6 +12,8 @@ mod vertex;
 #[path = "../../examples/common/mod.rs"]
 mod common;
 mod examples;
+#[cfg(feature = "glsl")]
+mod glsl;
 mod painter;
 mod raster;
 mod scenes;

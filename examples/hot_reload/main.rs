@@ -1,0 +1,115 @@
+//! Edit `contours.frag` or `palette.glsl` while this runs, and the picture follows.
+//!
+//! A broken edit, or one that no longer fits `Frame`, prints its error and keeps the last good
+//! pipeline.
+
+#[cfg(not(test))]
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use lockstride::runtime::{self, Source, Sources, Stage};
+use lockstride::*;
+
+use crate::common::{self as app, Example};
+
+#[derive(Block)]
+pub(crate) struct Frame {
+    time: f32,
+    aspect: f32,
+}
+
+lockstride::program! {
+    pub(crate) struct Contours {
+        vertex: "examples/hot_reload/screen.vert",
+        fragment: "examples/hot_reload/contours.frag",
+        push: Frame,
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// Watches this fragment shader instead of contours.frag
+    #[arg(long, value_name = "FILE")]
+    pub(crate) fragment: Option<PathBuf>,
+}
+
+pub(crate) struct HotReload {
+    sources: Sources,
+    desc: PipelineDesc<'static>,
+    pipeline: Pipeline<Contours>,
+    /// The files to watch, as they were when last looked at.
+    seen: BTreeMap<PathBuf, Option<Stamp>>,
+}
+
+/// When a file was saved, and its length, since the clock of a file system is coarse.
+type Stamp = (SystemTime, u64);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+impl HotReload {
+    /// Whether a file has changed since the last call.
+    fn poll(&mut self) -> bool {
+        let before = self.seen.clone();
+        self.seen.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
+        self.seen != before
+    }
+
+    fn reload(&mut self, device: &Device) -> app::Result {
+        // With the declared files only, `runtime::reload(Contours)` does the same.
+        let compiled = runtime::compile::<Contours>(&self.sources);
+        // Even a broken edit may have added an include.
+        for path in compiled.as_ref().map_or_else(runtime::Error::files, runtime::Loaded::files) {
+            self.seen.entry(path.clone()).or_insert_with(|| stamp(path));
+        }
+        self.pipeline = device.pipeline(compiled?, &self.desc)?;
+        Ok(())
+    }
+}
+
+impl Example for HotReload {
+    type Flags = Flags;
+
+    fn new(device: &Device, formats: TargetFormats, flags: &Flags) -> app::Result<Self> {
+        let mut sources = runtime::sources(Contours);
+        let mut files = runtime::files(Contours);
+        if let Some(path) = &flags.fragment {
+            sources = sources.stage(Stage::Fragment, Source::file(path));
+            files.push(path.clone());
+        }
+        let desc = PipelineDesc::new(formats);
+        // No file has been seen yet, so the first frame picks up edits made since the build.
+        let seen = files.into_iter().map(|path| (path, None)).collect();
+        Ok(Self { sources, pipeline: device.pipeline(Contours, &desc)?, desc, seen })
+    }
+
+    fn draw(
+        &mut self,
+        device: &Device,
+        encoder: &mut Encoder,
+        target: &Texture,
+        time: f32,
+    ) -> app::Result {
+        if self.poll() {
+            match self.reload(device) {
+                Ok(()) => println!("loaded; watching {} files", self.seen.len()),
+                Err(error) => eprintln!("{error}\nkeeping the last good pipeline"),
+            }
+        }
+        let frame = Frame { time, aspect: app::aspect(target) };
+        let mut pass = encoder.render(target.clear([0.0; 4]))?;
+        pass.bind(&self.pipeline)?.push(&frame)?.draw(Draw::count(3))?;
+        Ok(())
+    }
+}
+
+#[cfg(not(test))]
+fn main() -> std::process::ExitCode {
+    app::run::<HotReload>()
+}
