@@ -22,6 +22,8 @@ pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mist
         return mistakes.add(stage, text);
     }
 
+    // An indented line carries on the one before.
+    let log = &log.replace("\n    ", " ");
     let mut reported = HashSet::new();
     let mut undeclared = Vec::new();
     for error in log.lines().filter_map(|line| line.strip_prefix("ERROR: ")).take(READ_ERRORS) {
@@ -36,7 +38,7 @@ pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mist
             reported.insert(("", 0));
             continue;
         };
-        let source = files.line(label, line).unwrap_or_default().trim();
+        let source = files.line(label, line).unwrap_or_default();
         // glslang carries on as if an unknown name were a `float`, and trips on its later uses.
         let mut words = source.split(|c: char| !c.is_alphanumeric() && c != '_');
         let is_echo = words.any(|word| undeclared.contains(&word));
@@ -49,11 +51,7 @@ pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mist
 
         let failure = files.failure.as_ref().filter(|_| what.starts_with("'#include'"));
         let what = failure.cloned().unwrap_or_else(|| tidy(what));
-        let mut text = format!("{}: {what}", files.place(label, line));
-        if !source.is_empty() {
-            text += &format!("\n    {}", source.chars().take(QUOTED_CHARS).collect::<String>());
-        }
-        mistakes.add(stage, text);
+        mistakes.add(stage, quote(files, label, line, &what));
         // After one has failed, every later `#include` is refused.
         if failure.is_some() {
             break;
@@ -62,6 +60,13 @@ pub(super) fn report(log: &str, files: &Files, stage: Stage, mistakes: &mut Mist
     if reported.is_empty() {
         mistakes.add(stage, format!("{name}: {}", log.trim()));
     }
+}
+
+/// A message with its place, and the source text there.
+pub(super) fn quote(files: &Files, label: &str, line: u32, what: &str) -> String {
+    let source = files.line(label, line).unwrap_or_default().trim();
+    let source: String = source.chars().take(QUOTED_CHARS).collect();
+    format!("{}: {what}\n    {source}", files.place(label, line)).trim_end().to_owned()
 }
 
 /// Splits `label:line: what`.

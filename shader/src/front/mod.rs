@@ -49,7 +49,17 @@ fn translate(
         glslang::preprocess(stage, &defines, &text, &mut |name, depth| files.include(name, depth));
     let text = text.map_err(|log| log::report(&log, files, stage, mistakes)).ok()?;
     let mut text = dialect::adapt(&text, stage);
-    let declarations = Declarations::scan(&tokens::tokens(&text), files);
+    let tokens = tokens::tokens(&text);
+    // The preprocessor writes this for a character that it does not know, and says nothing.
+    let mut triples = tokens.array_windows();
+    if let Some([bad, ..]) =
+        triples.find(|three| three.map(|token| token.text) == ["<", "bad", "token"])
+    {
+        let what = "a character that GLSL allows only in comments, such as a no-break space";
+        mistakes.add(stage, log::quote(files, bad.label, bad.line, what));
+        return None;
+    }
+    let declarations = Declarations::scan(&tokens, files);
 
     let (initialised, mut values) = (&declarations.initialised, Values::new());
     if !initialised.uniforms.is_empty() {

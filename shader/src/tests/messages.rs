@@ -28,6 +28,12 @@ fn a_stage_needs_its_entry_point_and_layout() {
 }
 
 #[test]
+fn stray_characters_and_missing_bodies_are_named() {
+    refused(&fragment("\nvoid\u{a0}main() {}"), &[":3: a character", "main() {}"]);
+    refused(&fragment("void shade(); void main() { shade(); }"), &["definition", "shade"]);
+}
+
+#[test]
 fn old_glsl_is_refused() {
     for version in ["#version 120", "#version 130", "#version 300 es", "// no #version here"] {
         refused(&fragment(&format!("{version}\nvoid main() {{}}")), &["older than 140"]);
