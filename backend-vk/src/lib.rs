@@ -1,22 +1,25 @@
 //! The Vulkan 1.3 backend of lockstride.
+//!
+//! Applications reach it through `lockstride::Backend`. This crate's own API is for engines on raw
+//! ash: [`VertexInput`] needs only the derive, and [`interop`] shares a device.
 
+mod adapter;
+mod buffer;
+mod convert;
+mod driver;
+mod gpu;
+mod group;
+mod instance;
+pub mod interop;
+mod pipeline;
+mod recorder;
+mod spirv;
+mod surface;
+mod texture;
+mod transfer;
 mod vertex;
+mod widen;
 
+pub use ash;
+pub use driver::Vulkan;
 pub use vertex::{VertexInput, attribute_description, binding_description};
-
-use lockstride_core::driver::{Connect, Driver, Window};
-use lockstride_core::{Adapter, DeviceDesc, Error, ErrorKind, Result};
-
-/// The backend.
-#[derive(Clone, Copy, Debug)]
-pub struct Vulkan;
-
-impl Connect for Vulkan {
-    fn adapters(&self) -> Result<Vec<Adapter>> {
-        Err(Error::new(ErrorKind::NoDriver, "the backend is not written yet"))
-    }
-
-    fn connect(&self, _: &DeviceDesc, _: Option<&Window>) -> Result<Box<dyn Driver>> {
-        Err(Error::new(ErrorKind::NoDriver, "the backend is not written yet"))
-    }
-}

@@ -78,6 +78,20 @@ impl Handle {
         // SAFETY: `Object::new` exposed this address, and the caller vouches for type and life.
         unsafe { &*std::ptr::with_exposed_provenance(self.0 as usize) }
     }
+
+    /// The same value, to keep.
+    ///
+    /// # Safety
+    ///
+    /// The object is alive and holds a `T`.
+    pub unsafe fn share<T>(self) -> Arc<T> {
+        let value = std::ptr::with_exposed_provenance(self.0 as usize);
+        // SAFETY: the address came from a live `Arc<T>`, and the new one takes a count of its own.
+        unsafe {
+            Arc::increment_strong_count(value);
+            Arc::from_raw(value)
+        }
+    }
 }
 
 /// Something that a backend made. Dropping its last clone destroys it.

@@ -67,6 +67,11 @@ impl Encoder {
         self.recording().loose_commands(Recording::pop_scope)
     }
 
+    /// The API of its device.
+    pub fn api(&self) -> crate::Api {
+        self.0.as_ref().expect("only `submit` takes it").shared.info.adapter.api
+    }
+
     /// Runs raw calls between two barriers. Backends build their interop on this.
     ///
     /// # Safety

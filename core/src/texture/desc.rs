@@ -48,7 +48,7 @@ pub struct TextureDesc<'a> {
     pub usage: Usage,
 }
 
-impl<'a> TextureDesc<'a> {
+impl TextureDesc<'_> {
     /// A 2D texture of one mip, for `usage`.
     pub fn new(format: Format, [width, height]: [u32; 2], usage: Usage) -> Self {
         let (dimension, size) = (Dimension::D2, [width, height, 1]);
@@ -111,8 +111,8 @@ impl<'a> TextureDesc<'a> {
     }
 
     /// Names it in errors and debugging tools.
-    pub fn label(self, label: &'a str) -> Self {
-        Self { label, ..self }
+    pub fn label(self, label: &str) -> TextureDesc<'_> {
+        TextureDesc { label, ..self }
     }
 
     /// The number of layers: 1 in a 3D texture.

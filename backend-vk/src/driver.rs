@@ -1,0 +1,202 @@
+//! Opening a device, and running work on its queue.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use ash::vk;
+use lockstride_core::driver::{self, Connect, List, Queue, Window};
+use lockstride_core::{Adapter, DeviceDesc, DeviceInfo, IndexType, Result};
+
+use crate::adapter::Physical;
+use crate::convert::During;
+use crate::gpu::{Gpu, Owner};
+use crate::group::Layout;
+use crate::instance::{Instance, no_driver};
+use crate::recorder::Recorder;
+use crate::surface::Surface;
+use crate::widen::Widen;
+
+/// The Vulkan 1.3 backend.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Vulkan;
+
+impl Connect for Vulkan {
+    fn adapters(&self) -> Result<Vec<Adapter>> {
+        let desc = DeviceDesc::default().validation(lockstride_core::Validation::Off);
+        let devices = Physical::all(&Instance::new(&desc, None)?.raw)?.into_iter();
+        Ok(devices.filter(|device| device.check_usable().is_ok()).map(|d| d.adapter).collect())
+    }
+
+    fn connect(
+        &self,
+        desc: &DeviceDesc,
+        window: Option<&Window>,
+    ) -> Result<Box<dyn driver::Driver>> {
+        let instance = Arc::new(Instance::new(desc, window)?);
+        let surface = window.map(|window| Surface::new(&instance, window.clone())).transpose()?;
+        let mut refusals = Vec::new();
+        for physical in Physical::all(&instance.raw)? {
+            match open(&instance, physical, surface.as_ref(), desc) {
+                Ok(driver) => return Ok(Box::new(driver)),
+                Err(error) => refusals.push(error.to_string()),
+            }
+        }
+        Err(no_driver(if refusals.is_empty() {
+            "no adapter was found".into()
+        } else {
+            refusals.join("; ")
+        }))
+    }
+}
+
+fn open(
+    instance: &Arc<Instance>,
+    mut physical: Physical,
+    surface: Option<&Surface>,
+    desc: &DeviceDesc,
+) -> Result<Driver> {
+    let name = &physical.adapter.name;
+    if !desc.accepts(name) {
+        return Err(no_driver(format_args!("{name} does not match {:?}", desc.adapter)));
+    }
+    physical.check_usable()?;
+    // SAFETY: the physical device comes from this instance.
+    let families =
+        unsafe { instance.raw.get_physical_device_queue_family_properties(physical.raw) };
+    let family = (0..).zip(families).find(|(index, family)| {
+        family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+            && surface.is_none_or(|surface| surface.is_reached_from(physical.raw, *index))
+    });
+    let Some((family, _)) = family else {
+        let target = if surface.is_some() { " to this window" } else { "" };
+        return Err(no_driver(format_args!("{name} has no queue that draws{target}")));
+    };
+    if !desc.optional_extensions {
+        (physical.features.u8_indices, physical.features.multi_draws) = (false, 0);
+    }
+    let device = physical.create_device(&instance.raw, family, surface.is_some())?;
+    // SAFETY: the device was made with one queue of this family.
+    let queue = unsafe { device.get_device_queue(family, 0) };
+    Driver::new(
+        Gpu::new(instance.clone(), physical, device, (family, queue), true)?,
+        surface.is_some(),
+    )
+}
+
+pub(crate) struct Driver {
+    pub(crate) gpu: Arc<Gpu>,
+    pub(crate) helpers: Arc<Helpers>,
+    pub(crate) presents: bool,
+    /// Counts completed submissions.
+    timeline: Owner<vk::Semaphore>,
+    timestamp_bits: u32,
+}
+
+/// Objects that the backend makes for its own use.
+pub(crate) struct Helpers {
+    /// For `push` data too large for push constants.
+    pub(crate) push_layout: Arc<Layout>,
+    pub(crate) widen: OnceLock<Widen>,
+}
+
+pub(crate) struct Factory {
+    pub(crate) gpu: Arc<Gpu>,
+    helpers: Arc<Helpers>,
+}
+
+impl Driver {
+    pub(crate) fn new(gpu: Arc<Gpu>, presents: bool) -> Result<Self> {
+        let mut ty =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        // SAFETY: the device has timeline semaphores, and comes from this instance.
+        let (timeline, families) = unsafe {
+            let timeline =
+                gpu.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut ty), None);
+            (
+                timeline,
+                gpu.instance.raw.get_physical_device_queue_family_properties(gpu.physical.raw),
+            )
+        };
+        let timeline = Owner::new(&gpu, timeline.during("vkCreateSemaphore")?);
+        let push_layout = Layout::new(&gpu, vec![(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)])?;
+        let helpers = Arc::new(Helpers { push_layout, widen: OnceLock::new() });
+        let timestamp_bits = families[gpu.family as usize].timestamp_valid_bits;
+        Ok(Self { gpu, helpers, presents, timeline, timestamp_bits })
+    }
+}
+
+// SAFETY: it and its parts follow the Vulkan specification for checked input.
+unsafe impl driver::Driver for Driver {
+    fn info(&self) -> DeviceInfo {
+        self.gpu.physical.info(&self.gpu.instance.raw, self.timestamp_bits > 0)
+    }
+
+    fn factory(&self) -> Box<dyn driver::Factory> {
+        Box::new(Factory { gpu: self.gpu.clone(), helpers: self.helpers.clone() })
+    }
+}
+
+// SAFETY: Vulkan makes objects on any thread, and each recorder has a command pool of its own.
+unsafe impl driver::Factory for Factory {
+    fn create_recorder(&self) -> Result<Option<Box<dyn driver::Recorder>>> {
+        Ok(Some(Box::new(Recorder::new(&self.gpu, &self.helpers)?)))
+    }
+}
+
+// SAFETY: `u8` is claimed only with its extension on.
+unsafe impl driver::Indices for Driver {
+    fn reads_indices(&self, ty: IndexType) -> bool {
+        ty != IndexType::U8 || self.gpu.physical.features.u8_indices
+    }
+}
+
+// SAFETY: one queue runs everything in order, and signals each serial when it is done.
+unsafe impl Queue for Driver {
+    unsafe fn submit(
+        &mut self,
+        serial: u64,
+        _: &List,
+        recorder: Option<&mut dyn driver::Recorder>,
+    ) -> Result<()> {
+        let recorder =
+            recorder.and_then(|recorder| (recorder as &mut dyn Any).downcast_mut::<Recorder>());
+        let commands = recorder.expect("the core submits this backend's recorders").finish()?;
+        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+        let signal = [vk::SemaphoreSubmitInfo::default()
+            .semaphore(self.timeline.raw)
+            .value(serial)
+            .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+        let info = vk::SubmitInfo2::default()
+            .command_buffer_infos(&commands)
+            .signal_semaphore_infos(&signal);
+        // SAFETY: only this thread uses the queue, and serials grow.
+        unsafe { self.gpu.queue_submit2(self.gpu.queue, &[info], vk::Fence::null()) }
+            .during("vkQueueSubmit2")
+    }
+
+    unsafe fn wait(&mut self, serial: u64) -> Result<u64> {
+        let (semaphores, values) = ([self.timeline.raw], [serial]);
+        // SAFETY: the value has been submitted, so the wait ends.
+        unsafe {
+            if serial > 0 {
+                let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+                self.gpu.wait_semaphores(&info, u64::MAX).during("vkWaitSemaphores")?;
+            }
+            self.gpu
+                .get_semaphore_counter_value(self.timeline.raw)
+                .during("vkGetSemaphoreCounterValue")
+        }
+    }
+
+    fn nanoseconds(&self, start: u64, end: u64) -> u64 {
+        let ticks = end.wrapping_sub(start) & u64::MAX.unbounded_shr(64 - self.timestamp_bits);
+        (ticks as f64 * f64::from(self.gpu.physical.limits.timestamp_period)) as u64
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        // SAFETY: only this thread uses the queue. If the wait fails, nothing runs any more.
+        let _ = unsafe { self.gpu.queue_wait_idle(self.gpu.queue) };
+    }
+}

@@ -1,0 +1,147 @@
+//! Descriptor sets. Each layout recycles its own, so pools never fragment.
+
+use std::sync::{Arc, Mutex};
+
+use ash::vk::{self, Handle as _};
+use lockstride_core::Result;
+use lockstride_core::driver::{BufferRange, Entry, Handle, Object};
+
+use crate::buffer;
+use crate::convert::During;
+use crate::gpu::{Gpu, Owner, lock};
+use crate::texture::Texture;
+
+pub(crate) struct Layout {
+    pools: Mutex<Pools>,
+    pub(crate) owner: Owner<vk::DescriptorSetLayout>,
+    bindings: Vec<(vk::DescriptorType, u32)>,
+}
+
+#[derive(Default)]
+struct Pools {
+    pools: Vec<Owner<vk::DescriptorPool>>,
+    free: Vec<vk::DescriptorSet>,
+}
+
+/// A descriptor set, which returns to its layout when dropped.
+pub(crate) struct Set {
+    pub(crate) raw: vk::DescriptorSet,
+    layout: Arc<Layout>,
+}
+
+impl Layout {
+    pub(crate) fn new(
+        gpu: &Arc<Gpu>,
+        bindings: Vec<(vk::DescriptorType, u32)>,
+    ) -> Result<Arc<Self>> {
+        let described = Vec::from_iter((0..).zip(&bindings).map(|(binding, &(ty, count))| {
+            let described = vk::DescriptorSetLayoutBinding::default().binding(binding);
+            described
+                .descriptor_type(ty)
+                .descriptor_count(count)
+                .stage_flags(vk::ShaderStageFlags::ALL)
+        }));
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&described);
+        // SAFETY: the counts are within the device's limits.
+        let raw = unsafe { gpu.create_descriptor_set_layout(&info, None) };
+        let owner = Owner::new(gpu, raw.during("vkCreateDescriptorSetLayout")?);
+        Ok(Arc::new(Self { pools: Mutex::default(), owner, bindings }))
+    }
+
+    /// A set of `entries`.
+    ///
+    /// # Safety
+    ///
+    /// They fit the layout, and name live objects.
+    pub(crate) unsafe fn set(self: &Arc<Self>, entries: &[Entry]) -> Result<Set> {
+        let set = Set { raw: self.take()?, layout: self.clone() };
+        let slots = (0..).zip(&self.bindings).flat_map(|(binding, &(ty, count))| {
+            (0..count).map(move |element| (binding, element, ty))
+        });
+        for ((binding, element, ty), entry) in slots.zip(entries) {
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set.raw)
+                .dst_binding(binding)
+                .dst_array_element(element)
+                .descriptor_type(ty);
+            let (buffer, image);
+            let write = match *entry {
+                Entry::Uniform(range) | Entry::Storage(range) => {
+                    buffer = [buffer_info(range)];
+                    write.buffer_info(&buffer)
+                }
+                Entry::Sampled(texture, sampler) => {
+                    // SAFETY: the caller's contract.
+                    image = [image_info(unsafe { Texture::get(texture) }, sampler)];
+                    write.image_info(&image)
+                }
+                Entry::Image(texture) => {
+                    // SAFETY: the caller's contract.
+                    image = [image_info(unsafe { Texture::get(texture) }, Handle::NONE)];
+                    write.image_info(&image)
+                }
+            };
+            // SAFETY: a free set is in no pending command buffer, and no other thread has it.
+            unsafe { self.owner.gpu.update_descriptor_sets(&[write], &[]) };
+        }
+        Ok(set)
+    }
+
+    fn take(&self) -> Result<vk::DescriptorSet> {
+        let (gpu, mut pools) = (&self.owner.gpu, lock(&self.pools));
+        if pools.free.is_empty() {
+            let sets = 16 << pools.pools.len().min(6);
+            let sizes = self.bindings.iter().filter(|(_, count)| *count > 0);
+            let sizes = sizes
+                .map(|&(ty, count)| vk::DescriptorPoolSize { ty, descriptor_count: count * sets });
+            // Older drivers refuse a pool with no sizes.
+            let spare =
+                vk::DescriptorPoolSize { ty: vk::DescriptorType::SAMPLER, descriptor_count: 1 };
+            let sizes = Vec::from_iter(sizes.chain([spare]));
+            let layouts = vec![self.owner.raw; sets as usize];
+            // SAFETY: the pool has room for exactly these sets, and the lock guards it.
+            unsafe {
+                let info =
+                    vk::DescriptorPoolCreateInfo::default().max_sets(sets).pool_sizes(&sizes);
+                let pool = Owner::new(
+                    gpu,
+                    gpu.create_descriptor_pool(&info, None).during("vkCreateDescriptorPool")?,
+                );
+                let info = vk::DescriptorSetAllocateInfo::default()
+                    .descriptor_pool(pool.raw)
+                    .set_layouts(&layouts);
+                pools.free.extend(
+                    gpu.allocate_descriptor_sets(&info).during("vkAllocateDescriptorSets")?,
+                );
+                pools.pools.push(pool);
+            }
+        }
+        Ok(pools.free.pop().expect("just filled"))
+    }
+}
+
+impl Set {
+    /// A group, whose handle is the `VkDescriptorSet`.
+    pub(crate) fn into_object(self) -> Object {
+        Object { handle: Handle(self.raw.as_raw()), owner: Arc::new(self) }
+    }
+}
+
+impl Drop for Set {
+    fn drop(&mut self) {
+        lock(&self.layout.pools).free.push(self.raw);
+    }
+}
+
+fn buffer_info(BufferRange { buffer, offset, size }: BufferRange) -> vk::DescriptorBufferInfo {
+    vk::DescriptorBufferInfo {
+        buffer: buffer::raw(buffer),
+        offset: offset.into(),
+        range: size.into(),
+    }
+}
+
+fn image_info(texture: &Texture, sampler: Handle) -> vk::DescriptorImageInfo {
+    let (image_view, image_layout) = (texture.sampled.raw, texture.image.resting);
+    vk::DescriptorImageInfo { sampler: vk::Sampler::from_raw(sampler.0), image_view, image_layout }
+}

@@ -1,0 +1,295 @@
+//! Pipelines, and the other objects that the device's thread makes.
+
+use std::sync::Arc;
+
+use ash::vk::{self, Handle as _};
+use lockstride_core::driver::{Class, Entry, Graphics, Handle, Object, PipelineInfo, Pipelines};
+use lockstride_core::matching::Slot;
+use lockstride_core::shader::PUSH_CONSTANT_BYTES;
+use lockstride_core::*;
+
+use crate::convert::{self, During};
+use crate::driver::Driver;
+use crate::gpu::{Gpu, Owner};
+use crate::group::Layout;
+use crate::{binding_description, spirv};
+
+pub(crate) struct Pipeline {
+    pub(crate) owner: Owner<vk::Pipeline>,
+    pub(crate) layout: Owner<vk::PipelineLayout>,
+    pub(crate) point: vk::PipelineBindPoint,
+    /// The program's groups, then the set of large `push` data if it has any.
+    pub(crate) sets: Vec<Arc<Layout>>,
+    /// Whether its draws may join in one multi-draw.
+    pub(crate) merges: bool,
+}
+
+impl Pipeline {
+    pub(crate) fn new(
+        gpu: &Arc<Gpu>,
+        sets: Vec<Arc<Layout>>,
+        code: &[(vk::ShaderStageFlags, Vec<u32>)],
+        constants: &[(u32, Value)],
+        graphics: Option<&Graphics<'_>>,
+    ) -> Result<Self> {
+        // One range for every pipeline, so that layouts stay compatible and groups stay bound.
+        let push = [vk::PushConstantRange::default()
+            .stage_flags(vk::ShaderStageFlags::ALL)
+            .size(PUSH_CONSTANT_BYTES)];
+        let set_layouts = Vec::from_iter(sets.iter().map(|set| set.owner.raw));
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&set_layouts)
+            .push_constant_ranges(&push);
+        // SAFETY: the counts are within the device's limits.
+        let layout = Owner::new(
+            gpu,
+            unsafe { gpu.create_pipeline_layout(&info, None) }.during("vkCreatePipelineLayout")?,
+        );
+
+        let modules = code.iter().map(|(_, words)| {
+            // SAFETY: the core vouches for the code.
+            let module = unsafe {
+                gpu.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)
+            };
+            Ok(Owner::new(gpu, module.during("vkCreateShaderModule")?))
+        });
+        let modules: Vec<_> = modules.collect::<Result<_>>()?;
+        let (entries, data) = specialization(constants);
+        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let stages = Vec::from_iter(code.iter().zip(&modules).map(|((stage, _), module)| {
+            let info =
+                vk::PipelineShaderStageCreateInfo::default().stage(*stage).module(module.raw);
+            info.name(c"main").specialization_info(&specialization)
+        }));
+
+        let (point, made) = match graphics {
+            Some(graphics) => (
+                vk::PipelineBindPoint::GRAPHICS,
+                create_graphics(gpu, layout.raw, &stages, graphics),
+            ),
+            None => {
+                let info =
+                    vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout.raw);
+                // SAFETY: the layout has every binding of the code.
+                let made = unsafe {
+                    gpu.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+                };
+                (vk::PipelineBindPoint::COMPUTE, made)
+            }
+        };
+        let raw = made.map_err(|(_, code)| code).during("creating a pipeline")?[0];
+        Ok(Self { owner: Owner::new(gpu, raw), layout, point, sets, merges: false })
+    }
+}
+
+fn specialization(constants: &[(u32, Value)]) -> (Vec<vk::SpecializationMapEntry>, Vec<u8>) {
+    let (mut entries, mut data) = (Vec::new(), Vec::new());
+    for &(constant_id, value) in constants {
+        let offset = data.len();
+        match value {
+            Value::Bool(value) => data.extend(u32::from(value).to_ne_bytes()),
+            Value::I32(value) => data.extend(value.to_ne_bytes()),
+            Value::U32(value) => data.extend(value.to_ne_bytes()),
+            Value::F32(value) => data.extend(value.to_ne_bytes()),
+            Value::F64(value) => data.extend(value.to_ne_bytes()),
+        }
+        entries.push(vk::SpecializationMapEntry {
+            constant_id,
+            offset: offset as u32,
+            size: data.len() - offset,
+        });
+    }
+    (entries, data)
+}
+
+fn create_graphics(
+    gpu: &Gpu,
+    layout: vk::PipelineLayout,
+    stages: &[vk::PipelineShaderStageCreateInfo<'_>],
+    &Graphics { streams, attributes, formats, state }: &Graphics<'_>,
+) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)> {
+    let input = crate::VertexInput {
+        bindings: Vec::from_iter((0..).zip(streams).map(|(binding, &(stride, step))| {
+            binding_description(
+                binding,
+                &lockstride_core::Layout { name: "", stride, step, attributes: &[] },
+            )
+        })),
+        attributes: Vec::from_iter(attributes.iter().map(|input| {
+            crate::attribute_description(
+                input.stream,
+                &Attribute::new("", input.offset, input.format).at(input.location),
+            )
+        })),
+    };
+    let input = input.state();
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+        .topology(convert::topology(state.topology))
+        .primitive_restart_enable(state.primitive_restart);
+    // OpenGL's origin. With Vulkan's default, tessellated triangles would wind the other way.
+    let mut origin = vk::PipelineTessellationDomainOriginStateCreateInfo::default()
+        .domain_origin(vk::TessellationDomainOrigin::LOWER_LEFT);
+    let patch = if let Topology::Patches(vertices) = state.topology { vertices } else { 1 };
+    let tessellation = vk::PipelineTessellationStateCreateInfo::default()
+        .patch_control_points(patch)
+        .push_next(&mut origin);
+    let viewport =
+        vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+
+    let mut lines = vk::PipelineRasterizationLineStateCreateInfoEXT::default()
+        .line_rasterization_mode(vk::LineRasterizationModeEXT::BRESENHAM);
+    let mut rasterization = rasterization(state);
+    // As OpenGL draws them: Bresenham's lines, but rectangles when multisampled.
+    if gpu.physical.features.bresenham_lines && formats.samples() == 1 {
+        rasterization = rasterization.push_next(&mut lines);
+    }
+    let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+        .rasterization_samples(vk::SampleCountFlags::from_raw(formats.samples()))
+        .alpha_to_coverage_enable(state.alpha_to_coverage);
+    let depth_stencil = depth_stencil(state);
+    let colors = Vec::from_iter(formats.colors().map(convert::format));
+    let blends =
+        Vec::from_iter((0..colors.len()).map(|i| blend(state.blend[i], state.write_mask[i])));
+    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+    let dynamic = [
+        vk::DynamicState::VIEWPORT,
+        vk::DynamicState::SCISSOR,
+        vk::DynamicState::STENCIL_REFERENCE,
+        vk::DynamicState::BLEND_CONSTANTS,
+    ];
+    let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+    let depth_if = |has: fn(Format) -> bool| {
+        formats.depth().filter(|&f| has(f)).map_or(vk::Format::UNDEFINED, convert::format)
+    };
+    let mut rendering = vk::PipelineRenderingCreateInfo::default()
+        .color_attachment_formats(&colors)
+        .depth_attachment_format(depth_if(Format::has_depth))
+        .stencil_attachment_format(depth_if(Format::has_stencil));
+
+    let mut info = vk::GraphicsPipelineCreateInfo::default()
+        .stages(stages)
+        .vertex_input_state(&input)
+        .input_assembly_state(&assembly)
+        .viewport_state(&viewport)
+        .rasterization_state(&rasterization)
+        .multisample_state(&multisample)
+        .depth_stencil_state(&depth_stencil)
+        .color_blend_state(&blend)
+        .dynamic_state(&dynamic)
+        .layout(layout)
+        .push_next(&mut rendering);
+    if matches!(state.topology, Topology::Patches(_)) {
+        info = info.tessellation_state(&tessellation);
+    }
+    // SAFETY: the core checked the state against the code, the formats and the device.
+    unsafe { gpu.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
+}
+
+fn rasterization(state: &PipelineState) -> vk::PipelineRasterizationStateCreateInfo<'static> {
+    vk::PipelineRasterizationStateCreateInfo::default()
+        .polygon_mode(if state.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
+        .cull_mode(match state.cull {
+            Cull::None => vk::CullModeFlags::NONE,
+            Cull::Front => vk::CullModeFlags::FRONT,
+            Cull::Back => vk::CullModeFlags::BACK,
+        })
+        .front_face(match state.front {
+            Winding::CounterClockwise => vk::FrontFace::COUNTER_CLOCKWISE,
+            Winding::Clockwise => vk::FrontFace::CLOCKWISE,
+        })
+        .depth_bias_enable(state.depth_bias != DepthBias::default())
+        .depth_bias_constant_factor(state.depth_bias.constant)
+        .depth_bias_slope_factor(state.depth_bias.slope)
+        .depth_bias_clamp(state.depth_bias.clamp)
+        .line_width(state.line_width as f32)
+}
+
+fn depth_stencil(
+    PipelineState { depth, stencil, .. }: &PipelineState,
+) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+    let face = |face: StencilFace| vk::StencilOpState {
+        fail_op: convert::stencil_op(face.fail),
+        pass_op: convert::stencil_op(face.pass),
+        depth_fail_op: convert::stencil_op(face.depth_fail),
+        compare_op: convert::compare(face.compare),
+        compare_mask: stencil.read_mask.into(),
+        write_mask: stencil.write_mask.into(),
+        reference: 0,
+    };
+    vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(*depth != Depth::OFF)
+        .depth_write_enable(depth.write)
+        .depth_compare_op(convert::compare(depth.compare))
+        .stencil_test_enable(*stencil != Stencil::OFF)
+        .front(face(stencil.front))
+        .back(face(stencil.back))
+}
+
+fn blend(blend: Option<Blend>, mask: Channels) -> vk::PipelineColorBlendAttachmentState {
+    let mask = vk::ColorComponentFlags::from_raw(mask.bits().into());
+    let state = vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask);
+    let Some(Blend { color, alpha }) = blend else { return state };
+    state
+        .blend_enable(true)
+        .src_color_blend_factor(convert::factor(color.src))
+        .dst_color_blend_factor(convert::factor(color.dst))
+        .color_blend_op(convert::blend_op(color.op))
+        .src_alpha_blend_factor(convert::factor(alpha.src))
+        .dst_alpha_blend_factor(convert::factor(alpha.dst))
+        .alpha_blend_op(convert::blend_op(alpha.op))
+}
+
+// SAFETY: pipelines keep their layouts alive, and use only features that are on.
+unsafe impl Pipelines for Driver {
+    fn push_constant_bytes(&self) -> u32 {
+        PUSH_CONSTANT_BYTES
+    }
+
+    fn reads_vertex_format(&self, format: VertexFormat) -> bool {
+        let (gpu, format) = (&self.gpu, vk::Format::from_raw(format.vk()));
+        // SAFETY: the physical device comes from this instance.
+        let properties = unsafe {
+            gpu.instance.raw.get_physical_device_format_properties(gpu.physical.raw, format)
+        };
+        properties.buffer_features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)
+    }
+
+    unsafe fn create_pipeline(&mut self, info: &PipelineInfo<'_>) -> Result<Object> {
+        let (gpu, interface) = (&self.gpu, &info.shader.interface);
+        // SAFETY: the core passes live layouts.
+        let mut sets = Vec::from_iter(info.layouts.iter().map(|layout| unsafe { layout.share() }));
+        let push_slot = Slot { set: sets.len() as u32, binding: 0 };
+        if interface.push.size > PUSH_CONSTANT_BYTES {
+            sets.push(self.helpers.push_layout.clone());
+        }
+        let code = info.shader.stages.iter().map(|code| {
+            let mut words = spirv::words(code.spirv);
+            spirv::check_capabilities(&words, &gpu.physical.features, info.label)?;
+            spirv::bind(&mut words, |number| info.slots.get(number).copied().unwrap_or(push_slot));
+            Ok((convert::stage(code.stage), words))
+        });
+        let code: Vec<_> = code.collect::<Result<_>>()?;
+        let mut pipeline = Pipeline::new(gpu, sets, &code, info.constants, info.graphics.as_ref())?;
+        pipeline.merges = gpu.multi_draw.is_some() && !interface.reads_draw_id;
+        gpu.name(pipeline.owner.raw, info.label);
+        Ok(Object::new(Arc::new(pipeline)))
+    }
+
+    unsafe fn create_layout(&mut self, bindings: &[(Class, u32)]) -> Result<Object> {
+        let bindings =
+            bindings.iter().map(|&(class, count)| (convert::descriptor_type(class), count));
+        Ok(Object::new(Layout::new(&self.gpu, bindings.collect())?))
+    }
+
+    unsafe fn create_group(&mut self, layout: Handle, entries: &[Entry]) -> Result<Object> {
+        // SAFETY: the core passes a live layout, and entries that fit it.
+        Ok(unsafe { layout.share::<Layout>().set(entries) }?.into_object())
+    }
+
+    unsafe fn create_sampler(&mut self, desc: &SamplerDesc) -> Result<Object> {
+        // SAFETY: the core checked the description.
+        let raw = unsafe { self.gpu.create_sampler(&convert::sampler(desc), None) }
+            .during("vkCreateSampler")?;
+        Ok(Object { handle: Handle(raw.as_raw()), owner: Arc::new(Owner::new(&self.gpu, raw)) })
+    }
+}

@@ -1,0 +1,447 @@
+//! Translating the core's lists into a command buffer: passes, draws and dispatches.
+
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use ash::vk::{self, Handle as _};
+use lockstride_core::driver::{
+    self, BufferRange, Command, DrawCall, Entry, Handle, List, Op, Target, Work,
+};
+use lockstride_core::shader::MAX_PUSH_BYTES;
+use lockstride_core::{MAX_COLOR_TARGETS, Rect, Result};
+
+use crate::buffer;
+use crate::convert::{self, During};
+use crate::driver::Helpers;
+use crate::gpu::{Gpu, Owner};
+use crate::group::Set;
+use crate::interop::RawCommands;
+use crate::pipeline::Pipeline;
+use crate::texture::{Texture, attachment_layout};
+use crate::transfer::Visit;
+
+pub(crate) struct Recorder {
+    pub(crate) gpu: Arc<Gpu>,
+    pub(crate) helpers: Arc<Helpers>,
+    pool: Owner<vk::CommandPool>,
+    pub(crate) raw: vk::CommandBuffer,
+    begun: bool,
+    /// Sets made for one use.
+    pub(crate) sets: Vec<Set>,
+    /// The buffer that large `push` data last came from, and the set that binds it.
+    push_set: (Handle, vk::DescriptorSet),
+    pub(crate) query_pools: Vec<Owner<vk::QueryPool>>,
+    pub(crate) queries: u32,
+}
+
+const _: () = assert!(
+    offset_of!(DrawCall, first) == offset_of!(vk::MultiDrawIndexedInfoEXT, first_index)
+        && offset_of!(DrawCall, count) == offset_of!(vk::MultiDrawIndexedInfoEXT, index_count)
+        && offset_of!(DrawCall, base_vertex)
+            == offset_of!(vk::MultiDrawIndexedInfoEXT, vertex_offset)
+);
+
+// SAFETY: it records only what the core checked, with the barriers that the core asks for.
+unsafe impl driver::Recorder for Recorder {
+    unsafe fn record(&mut self, list: &List) -> Result<()> {
+        // SAFETY: the core's contract covers each step, and the command buffer is recording.
+        unsafe {
+            if !self.begun {
+                let info = vk::CommandBufferBeginInfo::default()
+                    .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+                self.gpu.begin_command_buffer(self.raw, &info).during("vkBeginCommandBuffer")?;
+                self.begun = true;
+            }
+            for op in &list.ops {
+                match *op {
+                    Op::Barrier { before, after } => self.barrier(before, after),
+                    Op::Render { ref targets, ref commands, size, layers } => {
+                        self.render(
+                            list,
+                            &list.targets[targets.clone()],
+                            &list.commands[commands.clone()],
+                            size,
+                            layers,
+                        )?;
+                    }
+                    Op::Commands(ref commands) => {
+                        self.commands(list, &list.commands[commands.clone()])?
+                    }
+                    Op::CopyBuffer { from, to, offset } => self.copy_buffer(from, to, offset),
+                    Op::ZeroBuffer(BufferRange { buffer, offset, size }) => {
+                        self.gpu.cmd_fill_buffer(
+                            self.raw,
+                            buffer::raw(buffer),
+                            offset.into(),
+                            size.into(),
+                            0,
+                        );
+                    }
+                    Op::WidenIndices { from, to, restart } => self.widen(from, to, restart)?,
+                    Op::InitTexture { texture, zero } => {
+                        self.init_texture(Texture::get(texture), zero)
+                    }
+                    Op::CopyToTexture { from, to, region } => {
+                        self.copy_texels(from, Texture::get(to), region, true)
+                    }
+                    Op::CopyFromTexture { from, region, to } => {
+                        self.copy_texels(to, Texture::get(from), region, false)
+                    }
+                    Op::CopyTexture { from, region, to, to_region } => {
+                        self.copy_texture(Texture::get(from), region, Texture::get(to), to_region);
+                    }
+                    Op::GenerateMips(texture) => self.generate_mips(Texture::get(texture)),
+                    Op::Timestamp { to, offset } => self.timestamp(to, offset)?,
+                    Op::Native(ref calls) => calls.run(&RawCommands(self.gpu.clone(), self.raw)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn reset(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.begun) {
+            // SAFETY: the GPU is not running it.
+            unsafe { self.gpu.reset_command_pool(self.pool.raw, Default::default()) }
+                .during("vkResetCommandPool")?;
+        }
+        self.sets.clear();
+        (self.push_set.0, self.queries) = (Handle::NONE, 0);
+        Ok(())
+    }
+}
+
+impl Recorder {
+    pub(crate) fn new(gpu: &Arc<Gpu>, helpers: &Arc<Helpers>) -> Result<Self> {
+        let (pool, buffers) = command_buffers(gpu, 1)?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            helpers: helpers.clone(),
+            pool,
+            raw: buffers[0],
+            begun: false,
+            sets: Vec::new(),
+            push_set: (Handle::NONE, vk::DescriptorSet::null()),
+            query_pools: Vec::new(),
+            queries: 0,
+        })
+    }
+
+    pub(crate) fn finish(&mut self) -> Result<vk::CommandBuffer> {
+        // SAFETY: the core records before it submits, and every pass has ended.
+        unsafe { self.gpu.end_command_buffer(self.raw) }.during("vkEndCommandBuffer")?;
+        Ok(self.raw)
+    }
+
+    /// Each barrier starts where the last one ended, so together they order everything.
+    unsafe fn barrier(&self, before: Work, after: Work) {
+        let host = if after == Work::Any {
+            vk::PipelineStageFlags2::HOST
+        } else {
+            vk::PipelineStageFlags2::NONE
+        };
+        let barrier = [vk::MemoryBarrier2::default()
+            .src_stage_mask(stages(before))
+            .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
+            .dst_stage_mask(stages(after) | host)
+            .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)];
+        // SAFETY: the caller is recording, outside a render pass.
+        unsafe {
+            self.gpu.cmd_pipeline_barrier2(
+                self.raw,
+                &vk::DependencyInfo::default().memory_barriers(&barrier),
+            )
+        }
+    }
+
+    unsafe fn render(
+        &mut self,
+        list: &List,
+        targets: &[Target],
+        commands: &[Command],
+        size: [u32; 2],
+        layers: u32,
+    ) -> Result<()> {
+        // SAFETY: the core passes live textures.
+        let texture = |handle| unsafe { Texture::get(handle) };
+        let mut attachments = [vk::RenderingAttachmentInfo::default(); MAX_COLOR_TARGETS + 1];
+        for (attachment, target) in attachments.iter_mut().zip(targets) {
+            let (load, clear) = convert::load(target.load);
+            let layout = attachment_layout(texture(target.texture).image.desc.format);
+            *attachment = attachment
+                .image_view(texture(target.texture).attached())
+                .image_layout(layout)
+                .load_op(load)
+                .clear_value(clear)
+                .store_op(if target.store {
+                    vk::AttachmentStoreOp::STORE
+                } else {
+                    vk::AttachmentStoreOp::DONT_CARE
+                });
+            if let Some(resolve) = target.resolve {
+                *attachment = attachment
+                    .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+                    .resolve_image_view(texture(resolve).attached())
+                    .resolve_image_layout(layout);
+            }
+        }
+        let last = texture(targets[targets.len() - 1].texture).image.desc.format;
+        let (colors, depth) = attachments.split_at(targets.len() - usize::from(!last.is_color()));
+        let mut info = vk::RenderingInfo::default()
+            .render_area(convert::rect(Rect::new([0, 0], size)))
+            .layer_count(layers)
+            .color_attachments(colors);
+        if last.has_depth() {
+            info = info.depth_attachment(&depth[0]);
+        }
+        if last.has_stencil() {
+            info = info.stencil_attachment(&depth[0]);
+        }
+        let textures =
+            targets.iter().flat_map(|t| [t.texture].into_iter().chain(t.resolve)).map(texture);
+        let visits =
+            textures.map(|t| Visit::new(t, t.range(), attachment_layout(t.image.desc.format)));
+        // SAFETY: the attachments are in the layouts that `info` names for as long as the pass runs.
+        unsafe {
+            self.visit(Work::Draw, visits, |this| {
+                this.gpu.cmd_begin_rendering(this.raw, &info);
+                let recorded = this.commands(list, commands);
+                this.gpu.cmd_end_rendering(this.raw);
+                recorded
+            })
+        }
+    }
+
+    unsafe fn commands(&mut self, list: &List, commands: &[Command]) -> Result<()> {
+        let (gpu, raw) = (&*self.gpu.clone(), self.raw);
+        let mut pipeline: Option<&Pipeline> = None;
+        let (mut layout, mut point, mut merges) =
+            (vk::PipelineLayout::null(), vk::PipelineBindPoint::GRAPHICS, false);
+        let mut rest = commands.iter();
+        while let Some(command) = rest.next() {
+            // SAFETY: the core checked each command against what is bound, and its objects live.
+            unsafe {
+                match *command {
+                    Command::DrawIndexed(ref call) => {
+                        match if merges { call.followers(true, rest.as_slice()) } else { 0 } {
+                            0 => gpu.cmd_draw_indexed(
+                                raw,
+                                call.count,
+                                call.instances,
+                                call.first,
+                                call.base_vertex,
+                                call.first_instance,
+                            ),
+                            more => rest = self.multi_draw(commands, rest.len(), more).iter(),
+                        }
+                    }
+                    Command::Draw(ref call) => {
+                        match if merges { call.followers(false, rest.as_slice()) } else { 0 } {
+                            0 => gpu.cmd_draw(
+                                raw,
+                                call.count,
+                                call.instances,
+                                call.first,
+                                call.first_instance,
+                            ),
+                            more => rest = self.multi_draw(commands, rest.len(), more).iter(),
+                        }
+                    }
+                    Command::Push { size, offset } => {
+                        let bytes = list.push.get_unchecked(offset..offset + size as usize);
+                        gpu.cmd_push_constants(raw, layout, vk::ShaderStageFlags::ALL, 0, bytes);
+                    }
+                    Command::BindVertices { stream, offset, buffer } => {
+                        gpu.cmd_bind_vertex_buffers(
+                            raw,
+                            stream.into(),
+                            &[buffer::raw(buffer)],
+                            &[offset.into()],
+                        );
+                    }
+                    Command::BindIndices { ty, buffer } => {
+                        gpu.cmd_bind_index_buffer(
+                            raw,
+                            buffer::raw(buffer),
+                            0,
+                            convert::index_type(ty),
+                        );
+                    }
+                    Command::BindGroup { set, group, .. } => {
+                        gpu.cmd_bind_descriptor_sets(
+                            raw,
+                            point,
+                            layout,
+                            set.into(),
+                            &[vk::DescriptorSet::from_raw(group.0)],
+                            &[],
+                        );
+                    }
+                    Command::BindPipeline(handle) => {
+                        let new: &Pipeline = handle.get();
+                        (pipeline, layout, point, merges) =
+                            (Some(new), new.layout.raw, new.point, new.merges);
+                        gpu.cmd_bind_pipeline(raw, point, new.owner.raw);
+                    }
+                    _ => self.rare_command(list, command, pipeline)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws the command that has `left` after it, with `more` of those. Returns the others.
+    unsafe fn multi_draw<'a>(
+        &self,
+        commands: &'a [Command],
+        left: usize,
+        more: usize,
+    ) -> &'a [Command] {
+        let (run, rest) = commands[commands.len() - left - 1..].split_at(more + 1);
+        let multi = self.gpu.multi_draw.as_ref().expect("only then do pipelines merge").fp();
+        for batch in run.chunks(self.gpu.physical.features.multi_draws as usize) {
+            let (Command::Draw(call) | Command::DrawIndexed(call)) = &batch[0] else {
+                unreachable!("a run holds draws")
+            };
+            let first = batch.as_ptr().with_addr(std::ptr::from_ref(call).addr());
+            let (count, stride) = (batch.len() as u32, size_of::<Command>() as u32);
+            // SAFETY: each command holds a call at the same place, which starts like Vulkan's.
+            unsafe {
+                if matches!(batch[0], Command::Draw(_)) {
+                    (multi.cmd_draw_multi_ext)(
+                        self.raw,
+                        count,
+                        first.cast(),
+                        call.instances,
+                        call.first_instance,
+                        stride,
+                    );
+                } else {
+                    (multi.cmd_draw_multi_indexed_ext)(
+                        self.raw,
+                        count,
+                        first.cast(),
+                        call.instances,
+                        call.first_instance,
+                        stride,
+                        std::ptr::null(),
+                    );
+                }
+            }
+        }
+        rest
+    }
+
+    /// Out of line, to keep the loop over draws in registers.
+    #[inline(never)]
+    unsafe fn rare_command(
+        &mut self,
+        list: &List,
+        command: &Command,
+        pipeline: Option<&Pipeline>,
+    ) -> Result<()> {
+        let (gpu, raw, bound) =
+            (&*self.gpu, self.raw, || pipeline.expect("the core binds a pipeline first"));
+        // SAFETY: as in `commands`.
+        unsafe {
+            match *command {
+                Command::BindEntries { set, start, end } => {
+                    let made = bound().sets[usize::from(set)]
+                        .set(&list.entries[start as usize..end as usize])?;
+                    gpu.cmd_bind_descriptor_sets(
+                        raw,
+                        bound().point,
+                        bound().layout.raw,
+                        set.into(),
+                        &[made.raw],
+                        &[],
+                    );
+                    self.sets.push(made);
+                }
+                Command::PushFrom { offset, buffer, .. } => {
+                    if self.push_set.0 != buffer {
+                        let window =
+                            Entry::Uniform(BufferRange { buffer, offset: 0, size: MAX_PUSH_BYTES });
+                        let made = self.helpers.push_layout.set(&[window])?;
+                        self.push_set = (buffer, made.raw);
+                        self.sets.push(made);
+                    }
+                    let (set, sets) = (bound().sets.len() as u32 - 1, [self.push_set.1]);
+                    gpu.cmd_bind_descriptor_sets(
+                        raw,
+                        bound().point,
+                        bound().layout.raw,
+                        set,
+                        &sets,
+                        &[offset],
+                    );
+                }
+                Command::DrawIndirect { indexed: true, count, buffer, offset } => {
+                    gpu.cmd_draw_indexed_indirect(
+                        raw,
+                        buffer::raw(buffer),
+                        offset.into(),
+                        count,
+                        20,
+                    );
+                }
+                Command::DrawIndirect { indexed: false, count, buffer, offset } => {
+                    gpu.cmd_draw_indirect(raw, buffer::raw(buffer), offset.into(), count, 16);
+                }
+                Command::Dispatch([x, y, z]) => gpu.cmd_dispatch(raw, x, y, z),
+                Command::DispatchIndirect { offset, buffer } => {
+                    gpu.cmd_dispatch_indirect(raw, buffer::raw(buffer), offset.into())
+                }
+                Command::Barrier => self.barrier(Work::Compute, Work::Compute),
+                Command::Viewport(rect) => gpu.cmd_set_viewport(raw, 0, &[convert::viewport(rect)]),
+                Command::Scissor(rect) => gpu.cmd_set_scissor(raw, 0, &[convert::rect(rect)]),
+                Command::StencilReference(value) => gpu.cmd_set_stencil_reference(
+                    raw,
+                    vk::StencilFaceFlags::FRONT_AND_BACK,
+                    value.into(),
+                ),
+                Command::BlendConstant(color) => gpu.cmd_set_blend_constants(raw, &color),
+                Command::PushScope { start, end } => {
+                    if let Some(debug) = &gpu.debug {
+                        let name = convert::c_string(&list.text[start..end]);
+                        debug.cmd_begin_debug_utils_label(
+                            raw,
+                            &vk::DebugUtilsLabelEXT::default().label_name(&name),
+                        );
+                    }
+                }
+                Command::PopScope => {
+                    gpu.debug.iter().for_each(|debug| debug.cmd_end_debug_utils_label(raw))
+                }
+                _ => unreachable!("`commands` handles the others"),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn stages(work: Work) -> vk::PipelineStageFlags2 {
+    use vk::PipelineStageFlags2 as Stages;
+    match work {
+        Work::Copy => Stages::ALL_TRANSFER,
+        Work::Draw | Work::DrawAndStore => Stages::ALL_GRAPHICS,
+        Work::Compute => Stages::COMPUTE_SHADER | Stages::DRAW_INDIRECT,
+        Work::Any => Stages::ALL_COMMANDS,
+    }
+}
+
+pub(crate) fn command_buffers(
+    gpu: &Arc<Gpu>,
+    count: u32,
+) -> Result<(Owner<vk::CommandPool>, Vec<vk::CommandBuffer>)> {
+    // SAFETY: the family is the device's, and the pool is not yet shared.
+    unsafe {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.family);
+        let pool =
+            Owner::new(gpu, gpu.create_command_pool(&info, None).during("vkCreateCommandPool")?);
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(pool.raw)
+            .command_buffer_count(count);
+        Ok((pool, gpu.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?))
+    }
+}

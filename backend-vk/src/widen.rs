@@ -1,0 +1,67 @@
+//! Widening `u8` indices on a device that cannot read them.
+
+use ash::vk;
+use lockstride_core::Result;
+use lockstride_core::driver::{BufferRange, Entry};
+
+use crate::group::Layout;
+use crate::pipeline::Pipeline;
+use crate::recorder::Recorder;
+use crate::spirv;
+
+/// The largest alignment that a device may ask of a storage binding.
+const ALIGN: u32 = 256;
+
+/// The pipeline of `widen.comp`.
+pub(crate) struct Widen(Pipeline);
+
+impl Recorder {
+    /// # Safety
+    ///
+    /// It is recording outside a render pass, and the core checked the ranges.
+    pub(crate) unsafe fn widen(
+        &mut self,
+        from: BufferRange,
+        to: BufferRange,
+        restart: bool,
+    ) -> Result<()> {
+        let (gpu, slot) = (&self.gpu, &self.helpers.widen);
+        let Widen(pipeline) = match slot.get() {
+            Some(widen) => widen,
+            None => {
+                let layout = Layout::new(gpu, vec![(vk::DescriptorType::STORAGE_BUFFER, 1); 2])?;
+                let code =
+                    [(vk::ShaderStageFlags::COMPUTE, spirv::words(include_bytes!("widen.spv")))];
+                let made = Pipeline::new(gpu, vec![layout], &code, &[], None)?;
+                slot.get_or_init(|| Widen(made))
+            }
+        };
+        // Buffers are padded to whole words.
+        let first = from.offset % ALIGN;
+        let words = BufferRange {
+            offset: from.offset - first,
+            size: (first + from.size).next_multiple_of(4),
+            ..from
+        };
+        let range = [first, from.size, if restart { 0xFFFF } else { 0xFF }].map(u32::to_ne_bytes);
+        // SAFETY: the caller's contract, and the shader stays inside both ranges.
+        unsafe {
+            let (set, layout) = (
+                pipeline.sets[0].set(&[Entry::Storage(words), Entry::Storage(to)])?,
+                pipeline.layout.raw,
+            );
+            gpu.cmd_bind_pipeline(self.raw, pipeline.point, pipeline.owner.raw);
+            gpu.cmd_bind_descriptor_sets(self.raw, pipeline.point, layout, 0, &[set.raw], &[]);
+            gpu.cmd_push_constants(
+                self.raw,
+                layout,
+                vk::ShaderStageFlags::ALL,
+                0,
+                range.as_flattened(),
+            );
+            gpu.cmd_dispatch(self.raw, from.size.div_ceil(128).min(65535), 1, 1);
+            self.sets.push(set);
+        }
+        Ok(())
+    }
+}
