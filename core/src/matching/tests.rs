@@ -17,6 +17,7 @@ const NOTHING: Interface<'static> = Interface {
     workgroup: None,
     varying_locations: 0,
     writes_point_size: false,
+    clip_distances: 0,
     reads_draw_id: false,
     reads_base_vertex: false,
 };

@@ -25,6 +25,8 @@ pub struct Interface<'a> {
     pub varying_locations: u32,
     /// Whether the last stage before rasterisation writes `gl_PointSize`.
     pub writes_point_size: bool,
+    /// The length of the `gl_ClipDistance` that it writes. OpenGL must enable that many.
+    pub clip_distances: u32,
     /// Whether it reads `gl_DrawID`.
     pub reads_draw_id: bool,
     /// Whether it reads `gl_BaseVertex`.

@@ -30,16 +30,13 @@ pub(super) fn geometry(unit: &Unit, components: u32) -> Geometry {
     ];
     let built_ins =
         [Position, PointSize, ClipDistance, CullDistance, PrimitiveId, Layer, ViewportIndex];
-    let written =
-        built_ins.into_iter().filter_map(|built_in| unit.built_in(StorageClass::Output, built_in));
+    let written = built_ins.into_iter().map(|built_in| unit.written(built_in));
     Geometry {
         input: primitive(unit, &inputs),
         output: primitive(unit, &outputs),
         max_vertices: argument(unit, ExecutionMode::OutputVertices).unwrap_or(0),
         invocations: argument(unit, ExecutionMode::Invocations).unwrap_or(1),
-        output_components: written
-            .map(|ty| unit.reflect(ty, None, None).components())
-            .fold(components, u32::saturating_add),
+        output_components: written.fold(components, u32::saturating_add),
     }
 }
 

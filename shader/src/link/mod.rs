@@ -53,8 +53,7 @@ pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) ->
     let before_raster = traffic.len();
     let mut stages = Vec::new();
     for (index, mut unit) in units.into_iter().enumerate() {
-        let flip = index + 1 == before_raster
-            && unit.built_in(StorageClass::Output, BuiltIn::Position).is_some();
+        let flip = index + 1 == before_raster && unit.written(BuiltIn::Position) > 0;
         let glsl = gl::translate(unit.module.clone(), unit.stage, push_binding, flip);
         let refuse = |why| mistakes.add(unit.stage, format!("{}: {VULKAN_ONLY}: {why}", unit.file));
         let glsl = glsl.map_err(refuse).ok()?;
@@ -73,6 +72,7 @@ fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interf
     let stage = |stage| units.iter().find(|unit| unit.stage == stage);
     let reads = |built_in| units[0].built_in(StorageClass::Input, built_in).is_some();
     let last_before_raster = units.iter().zip(traffic).next_back();
+    let written = |built_in| last_before_raster.map_or(0, |(unit, _)| unit.written(built_in));
 
     let geometry = last_before_raster.filter(|(unit, _)| unit.stage == Stage::Geometry);
     let geometry =
@@ -101,9 +101,8 @@ fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interf
         tessellation: tessellation.map(|(_, tessellation)| tessellation),
         workgroup: stage(Stage::Compute).map(layouts::workgroup),
         varying_locations: traffic.iter().map(|traffic| traffic.locations).max().unwrap_or(0),
-        writes_point_size: last_before_raster.is_some_and(|(unit, _)| {
-            unit.built_in(StorageClass::Output, BuiltIn::PointSize).is_some()
-        }),
+        writes_point_size: written(BuiltIn::PointSize) > 0,
+        clip_distances: written(BuiltIn::ClipDistance),
         reads_draw_id: reads(BuiltIn::DrawIndex),
         reads_base_vertex: reads(BuiltIn::BaseVertex),
     }

@@ -76,15 +76,8 @@ fn is_portable(capability: Capability) -> bool {
         StorageImageExtendedFormats,
         StorageImageWriteWithoutFormat,
     ];
-    let built_ins = [
-        ClipDistance,
-        CullDistance,
-        DrawParameters,
-        MultiViewport,
-        SampleRateShading,
-        ShaderLayer,
-        ShaderViewportIndex,
-    ];
+    let built_ins =
+        [ClipDistance, CullDistance, DrawParameters, MultiViewport, SampleRateShading, ShaderLayer];
     let arithmetic = [DerivativeControl, Float64, InterpolationFunction];
     [&stages[..], &images, &built_ins, &arithmetic].iter().any(|group| group.contains(&capability))
 }

@@ -53,7 +53,7 @@ impl Unit {
     }
 
     /// The type of a built-in input or output that the code uses.
-    pub(crate) fn built_in(&self, class: StorageClass, wanted: BuiltIn) -> Option<Word> {
+    pub(super) fn built_in(&self, class: StorageClass, wanted: BuiltIn) -> Option<Word> {
         let module = &self.module;
         let mut variables =
             module.variables().into_iter().filter(|variable| variable.class == class);
@@ -68,6 +68,12 @@ impl Unit {
                 members.find(|&member| module.built_in((block, member)) == Some(wanted))?;
             Some(module.operand(block, member as usize))
         })
+    }
+
+    /// The components of a built-in output. Zero if the code does not use it.
+    pub(super) fn written(&self, wanted: BuiltIn) -> u32 {
+        let ty = self.built_in(StorageClass::Output, wanted);
+        ty.map_or(0, |ty| self.reflect(ty, None, None).components())
     }
 
     /// The name of a variable's block, if it is one or an array of one.
@@ -118,7 +124,7 @@ impl Unit {
     }
 
     /// Describes a type. `member` is the struct member that has it, where matrices are decorated.
-    pub(super) fn reflect(
+    fn reflect(
         &self,
         ty: Word,
         member: Option<(Word, u32)>,

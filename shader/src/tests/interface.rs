@@ -171,6 +171,16 @@ fn draw_parameters_are_reported() {
 }
 
 #[test]
+fn clip_distances_are_counted() {
+    for (body, count) in [("", 0), ("gl_ClipDistance[2] = 1;", 3)] {
+        let text = format!("void main() {{ gl_Position = vec4(0); {body} }}");
+        check(&sources(&[(Stage::Vertex, &text)]), |shader| {
+            assert_eq!(shader.interface.clip_distances, count)
+        });
+    }
+}
+
+#[test]
 fn opengl_es_310_compiles() {
     let text = "#version 310 es\nout mediump vec4 colour; void main() { colour = vec4(1); }";
     check(&fragment(text), |shader| assert_eq!(shader.interface.outputs[0].name, "colour"));
