@@ -1,22 +1,26 @@
 //! The OpenGL 4.5 direct state access backend of lockstride.
+//!
+//! Applications reach it through `lockstride::Backend`. This crate's own API is for engines on raw
+//! glow: [`VertexArraySetup`] needs only the derive, and [`interop`] shares a context.
 
+mod adapter;
+mod buffer;
+mod calls;
+mod context;
+mod convert;
+mod driver;
+mod framebuffer;
+mod gpu;
+mod group;
+pub mod interop;
+mod pipeline;
+mod replay;
+mod state;
+mod surface;
+mod texture;
+mod transfer;
 mod vertex;
 
+pub use driver::Gl;
+pub use glow;
 pub use vertex::{VertexArraySetup, set_attribute};
-
-use lockstride_core::driver::{Connect, Driver, Window};
-use lockstride_core::{Adapter, DeviceDesc, Error, ErrorKind, Result};
-
-/// The backend.
-#[derive(Clone, Copy, Debug)]
-pub struct Gl;
-
-impl Connect for Gl {
-    fn adapters(&self) -> Result<Vec<Adapter>> {
-        Err(Error::new(ErrorKind::NoDriver, "the backend is not written yet"))
-    }
-
-    fn connect(&self, _: &DeviceDesc, _: Option<&Window>) -> Result<Box<dyn Driver>> {
-        Err(Error::new(ErrorKind::NoDriver, "the backend is not written yet"))
-    }
-}

@@ -1,0 +1,123 @@
+//! Buffers, with immutable storage.
+
+use std::ptr::{self, NonNull};
+use std::sync::{Arc, Mutex};
+
+use glow::HasContext;
+use lockstride_core::Result;
+use lockstride_core::driver::{Buffers, Direction, Handle, Object};
+
+use crate::driver::Factory;
+use crate::gpu::{Kind, Name, lock, no_name, out_of_memory};
+
+pub(crate) struct Buffer {
+    pub(crate) name: Name,
+    mapping: Option<Box<Mutex<Mapping>>>,
+}
+
+struct Mapping {
+    direction: Direction,
+    size: usize,
+    memory: NonNull<u8>,
+    /// Holds the bytes of a buffer made on another thread, until its first submit.
+    heap: Vec<u8>,
+}
+
+// SAFETY: `memory` is the heap's or the driver's, and any thread may write either.
+unsafe impl Send for Mapping {}
+
+/// # Safety
+///
+/// `handle` names a live buffer.
+#[inline(always)]
+pub(crate) unsafe fn name<'a>(handle: Handle) -> &'a Name {
+    // SAFETY: the caller's contract.
+    &unsafe { handle.get::<Buffer>() }.name
+}
+
+impl Buffer {
+    /// # Safety
+    ///
+    /// The context is current, and `contents` is null or has `size` bytes.
+    #[inline]
+    unsafe fn store(&self, size: usize, contents: *const u8, flags: u32, label: &str) -> Result<()> {
+        let gpu = &self.name.gpu;
+        // SAFETY: the caller's contract.
+        unsafe {
+            let name = gpu.create_named_buffer().map_err(no_name)?.0;
+            self.name.set(name);
+            (gpu.calls.named_buffer_storage)(name.get(), size as isize, contents, flags);
+            gpu.label(glow::BUFFER, name, label);
+            gpu.allocated(size as u64)
+        }
+    }
+
+    /// Moves a mapped buffer that is still on the heap into the driver's memory.
+    ///
+    /// # Safety
+    ///
+    /// The context is current, and nothing refers to the old mapping.
+    pub(crate) unsafe fn map(&self) -> Result<()> {
+        let Some(mapping) = self.mapping.as_ref().filter(|_| self.name.get().is_none()) else { return Ok(()) };
+        let (gpu, mut mapping) = (&self.name.gpu, lock(mapping));
+        let (access, hint) = match mapping.direction {
+            Direction::Upload => (glow::MAP_WRITE_BIT, 0),
+            Direction::Download => (glow::MAP_READ_BIT, glow::CLIENT_STORAGE_BIT),
+        };
+        let access = access | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
+        let contents = if mapping.heap.is_empty() { ptr::null() } else { mapping.heap.as_ptr() };
+        // SAFETY: the caller's contract. The heap has `size` bytes, if any.
+        let mapped = unsafe {
+            self.store(mapping.size, contents, access | hint, "").and_then(|()| {
+                let memory = (gpu.calls.map_named_buffer_range)(self.name.raw(), 0, mapping.size as isize, access);
+                NonNull::new(memory).ok_or_else(out_of_memory)
+            })
+        };
+        // After a failure it is as before, so that the next submit can try again.
+        mapping.memory = mapped.inspect_err(|_| self.name.discard())?;
+        mapping.heap = Vec::new();
+        Ok(())
+    }
+}
+
+// SAFETY: a mapping lasts as long as its buffer, which keeps the context alive.
+unsafe impl Buffers for Factory {
+    unsafe fn create_buffer(&self, size: u32, contents: &[u8], label: &str) -> Result<(Object, bool)> {
+        let (gpu, size) = (&self.0, size as usize);
+        let buffer = Arc::new(Buffer { name: Name::new(gpu, Kind::Buffer), mapping: None });
+        let filled = contents.len() == size && gpu.is_here();
+        if filled {
+            gpu.enter()?;
+            // SAFETY: the context is current, and the contents are whole.
+            unsafe { buffer.store(size, contents.as_ptr(), 0, label) }?;
+        } else {
+            let (buffer, label) = (buffer.clone(), label.to_owned());
+            // SAFETY: the context is current when this runs.
+            gpu.now_or_later(move || unsafe { buffer.store(size, ptr::null(), 0, &label) })?;
+        }
+        Ok((Object::new(buffer), filled))
+    }
+
+    unsafe fn create_mapped(&self, size: u32, direction: Direction) -> Result<Object> {
+        let (gpu, size, mut heap) = (&self.0, size as usize, Vec::new());
+        if !gpu.is_here() && direction == Direction::Upload {
+            heap.try_reserve_exact(size).map_err(|_| out_of_memory())?;
+            heap.resize(size, 0);
+        }
+        let memory = NonNull::new(heap.as_mut_ptr()).expect("a vector's pointer is not null");
+        let mapping = Some(Box::new(Mutex::new(Mapping { direction, size, memory, heap })));
+        let buffer = Buffer { name: Name::new(gpu, Kind::Buffer), mapping };
+        if gpu.is_here() {
+            gpu.enter()?;
+            // SAFETY: the context is current, and the buffer is new.
+            unsafe { buffer.map() }?;
+        }
+        Ok(Object::new(Arc::new(buffer)))
+    }
+
+    unsafe fn mapping(&self, buffer: &Object) -> NonNull<u8> {
+        // SAFETY: the core passes a live buffer.
+        let mapping = unsafe { buffer.handle.get::<Buffer>() }.mapping.as_ref();
+        lock(mapping.expect("the core asks only of mapped buffers")).memory
+    }
+}

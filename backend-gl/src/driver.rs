@@ -1,0 +1,221 @@
+//! Opening a device, and running work on its context.
+
+use std::collections::VecDeque;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use glow::HasContext;
+use lockstride_core::driver::{self, Connect, List, Queue, Window};
+use lockstride_core::{Adapter, AdapterKind, DeviceDesc, DeviceInfo, IndexType, Result, Validation};
+
+use crate::adapter;
+use crate::buffer::Buffer;
+use crate::context::{Context, headless_devices, no_driver};
+use crate::gpu::{Gpu, Host, Kind, lock, lost, no_name};
+use crate::replay::Replayer;
+use crate::state::Shadow;
+
+/// The OpenGL 4.5 backend.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gl;
+
+impl Connect for Gl {
+    fn adapters(&self) -> Result<Vec<Adapter>> {
+        let desc = DeviceDesc::default().validation(Validation::Off);
+        let open = |(kind, device)| open(Context::headless(&device, false)?, kind, &desc);
+        Ok(headless_devices()?.into_iter().flat_map(open).map(|driver| driver.info.adapter.clone()).collect())
+    }
+
+    fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn driver::Driver>> {
+        let debug = desc.validation != Validation::Off;
+        // With a window, its display decides the adapter.
+        if let Some(window) = window {
+            return Ok(Box::new(open(Context::windowed(window, debug)?, AdapterKind::Other, desc)?));
+        }
+        let mut refusals = Vec::new();
+        for (kind, device) in headless_devices()? {
+            match Context::headless(&device, debug).and_then(|context| open(context, kind, desc)) {
+                Ok(driver) => return Ok(Box::new(driver)),
+                Err(error) => refusals.push(error.to_string()),
+            }
+        }
+        Err(no_driver(if refusals.is_empty() { "no adapter was found".into() } else { refusals.join("; ") }))
+    }
+}
+
+fn open(context: Context, kind: AdapterKind, desc: &DeviceDesc) -> Result<Driver> {
+    let loader = context.loader();
+    // SAFETY: a new context is current, and the loader is its own.
+    unsafe {
+        let driver = Driver::new(Gpu::new(Host::Own(context), &loader, desc.messages.clone())?, kind);
+        let name = &driver.info.adapter.name;
+        if !desc.accepts(name) {
+            return Err(no_driver(format_args!("{name} does not match {:?}", desc.adapter)));
+        }
+        if desc.validation != Validation::Off {
+            driver.gpu.listen();
+        }
+        Ok(driver)
+    }
+}
+
+pub(crate) struct Driver {
+    pub(crate) gpu: Arc<Gpu>,
+    pub(crate) replayer: Replayer,
+    info: DeviceInfo,
+    fences: VecDeque<(u64, glow::Fence)>,
+    completed: u64,
+    /// Kept for their capacity.
+    trash: Vec<(Kind, NonZeroU32)>,
+    textures: Vec<NonZeroU32>,
+}
+
+pub(crate) struct Factory(pub(crate) Arc<Gpu>);
+
+impl Driver {
+    /// # Safety
+    ///
+    /// The context is current.
+    pub(crate) unsafe fn new(gpu: Arc<Gpu>, kind: AdapterKind) -> Self {
+        // SAFETY: the caller's contract.
+        let info = unsafe { adapter::info(&gpu, adapter::adapter(&gpu, kind)) };
+        let (fences, trash, textures) = Default::default();
+        Self { gpu, replayer: Replayer::new(), info, fences, completed: 0, trash, textures }
+    }
+}
+
+// SAFETY: it and its parts follow the OpenGL specification for checked input.
+unsafe impl driver::Driver for Driver {
+    fn info(&self) -> DeviceInfo {
+        self.info.clone()
+    }
+
+    fn factory(&self) -> Box<dyn driver::Factory> {
+        Box::new(Factory(self.gpu.clone()))
+    }
+}
+
+// SAFETY: on other threads it makes no call, and leaves the work to the next submit.
+unsafe impl driver::Factory for Factory {
+    fn create_recorder(&self) -> Result<Option<Box<dyn driver::Recorder>>> {
+        Ok(None)
+    }
+}
+
+// SAFETY: OpenGL has all three.
+unsafe impl driver::Indices for Driver {
+    fn reads_indices(&self, _: IndexType) -> bool {
+        true
+    }
+}
+
+// SAFETY: the context runs everything in order, and a fence follows each submission.
+unsafe impl Queue for Driver {
+    unsafe fn submit(&mut self, serial: u64, list: &List, _: Option<&mut dyn driver::Recorder>) -> Result<()> {
+        let gpu = &self.gpu;
+        gpu.catch_up()?;
+        if matches!(gpu.host, Host::Adopted(_)) {
+            self.replayer.shadow = Shadow::UNKNOWN;
+        }
+        // SAFETY: the context is current. The core has finished writing the list's mapped buffers.
+        unsafe {
+            list.mapped.iter().try_for_each(|buffer| buffer.get::<Buffer>().map())?;
+            gpu.check_allocations()?;
+            self.replayer.replay(gpu, list);
+            match gpu.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).map_err(no_name) {
+                Ok(fence) if !fence.0.is_null() => self.fences.push_back((serial, fence)),
+                // The work has been given, so it must count as submitted.
+                _ => {
+                    gpu.finish();
+                    self.completed = serial;
+                }
+            }
+            gpu.flush();
+        }
+        Ok(())
+    }
+
+    unsafe fn wait(&mut self, serial: u64) -> Result<u64> {
+        let (gpu, waiting) = (&self.gpu, self.fences.len());
+        if waiting > 0 {
+            gpu.enter()?;
+        }
+        // SAFETY: the context is current if there are fences, and they have been flushed.
+        unsafe {
+            while let Some(&(next, fence)) = self.fences.front() {
+                let needed = next <= serial;
+                match gpu.client_wait_sync(fence, 0, if needed { i32::MAX } else { 0 }) {
+                    glow::TIMEOUT_EXPIRED if needed => continue,
+                    glow::TIMEOUT_EXPIRED => break,
+                    glow::WAIT_FAILED => return Err(lost()),
+                    _ => gpu.delete_sync(fence),
+                }
+                self.fences.pop_front();
+                self.completed = self.completed.max(next);
+            }
+            // After a reset, every fence reads as signalled.
+            if self.fences.len() < waiting && (gpu.calls.get_graphics_reset_status)() != glow::NO_ERROR {
+                return Err(lost());
+            }
+        }
+        Ok(self.completed)
+    }
+
+    fn collect(&mut self) {
+        let gpu = &self.gpu;
+        self.trash.append(&mut lock(&gpu.trash));
+        if self.trash.is_empty() || gpu.enter().is_err() {
+            return;
+        }
+        let textures = self.trash.iter().filter(|(kind, _)| matches!(kind, Kind::Texture | Kind::BorrowedTexture));
+        self.textures.extend(textures.map(|&(_, name)| name));
+        self.textures.sort_unstable();
+        // SAFETY: the context is current, and nothing names these objects any more.
+        unsafe {
+            if !self.textures.is_empty() {
+                self.replayer.framebuffers.forget(gpu, &self.textures);
+                self.textures.clear();
+            }
+            for (kind, name) in self.trash.drain(..) {
+                match kind {
+                    Kind::Buffer => gpu.delete_buffer(glow::NativeBuffer(name)),
+                    Kind::Texture => gpu.delete_texture(glow::NativeTexture(name)),
+                    Kind::BorrowedTexture => {}
+                    Kind::Program => gpu.delete_program(glow::NativeProgram(name)),
+                    Kind::VertexArray => gpu.delete_vertex_array(glow::NativeVertexArray(name)),
+                    Kind::Sampler => {
+                        gpu.delete_sampler(glow::NativeSampler(name));
+                        // Its name may come back as another sampler.
+                        self.replayer.shadow.samplers = Shadow::UNKNOWN.samplers;
+                    }
+                }
+            }
+        }
+    }
+
+    fn nanoseconds(&self, start: u64, end: u64) -> u64 {
+        end.saturating_sub(start)
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        // What is deferred holds the context, which holds it.
+        let deferred = std::mem::take(&mut *lock(&self.gpu.deferred));
+        drop(deferred);
+        self.collect();
+        let gpu = &self.gpu;
+        if gpu.enter().is_ok() {
+            // SAFETY: the context is current, and these are its objects.
+            unsafe {
+                gpu.finish();
+                self.fences.drain(..).for_each(|(_, fence)| gpu.delete_sync(fence));
+                self.replayer.query.into_iter().for_each(|query| gpu.delete_query(query));
+            }
+        }
+        match &gpu.host {
+            Host::Own(context) => context.release(),
+            Host::Adopted(enter) => drop(enter.take()),
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Replaying the core's lists on the context.
+//!
+//! Every `unsafe fn` here needs the context to be current, and a list that the core checked.
+
+use std::num::NonZeroU32;
+use std::ptr;
+
+use glow::{HasContext, NativeBuffer, NativeProgram, NativeQuery, NativeVertexArray};
+use lockstride_core::driver::{BufferRange, Command, DrawCall, List, Op, Work};
+use lockstride_core::{IndexType, MAX_STREAMS, Rect};
+
+use crate::framebuffer::Framebuffers;
+use crate::gpu::{Gpu, shorten};
+use crate::group::{self, Group, PUSH_UNIT};
+use crate::interop::RawContext;
+use crate::pipeline::Pipeline;
+use crate::state::Shadow;
+use crate::texture::Texture;
+use crate::{buffer, convert, transfer};
+
+/// What lasts from one list to the next.
+pub(crate) struct Replayer {
+    pub(crate) shadow: Shadow,
+    pub(crate) framebuffers: Framebuffers,
+    pub(crate) query: Option<NativeQuery>,
+    /// The vertex arrays that this list has used.
+    arrays: Vec<NativeVertexArray>,
+    /// The arguments of a multi-draw, kept for their capacity.
+    counts: Vec<i32>,
+    firsts: Vec<i32>,
+    offsets: Vec<usize>,
+}
+
+impl Replayer {
+    pub(crate) fn new() -> Self {
+        let (framebuffers, arrays, counts, firsts, offsets) = Default::default();
+        Self { shadow: Shadow::UNKNOWN, framebuffers, query: None, arrays, counts, firsts, offsets }
+    }
+
+    pub(crate) unsafe fn replay(&mut self, gpu: &std::sync::Arc<Gpu>, list: &List) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.shadow.restore(gpu);
+            for op in &list.ops {
+                match *op {
+                    // OpenGL orders everything itself, except what shaders store.
+                    Op::Barrier { before, after } => {
+                        let stores = |work| matches!(work, Work::Compute | Work::DrawAndStore);
+                        if before == Work::Any || stores(before) || stores(after) {
+                            gpu.memory_barrier(glow::ALL_BARRIER_BITS);
+                        }
+                    }
+                    Op::Render { ref targets, ref commands, size, .. } => {
+                        let targets = &list.targets[targets.clone()];
+                        self.framebuffers.begin(gpu, &mut self.shadow, targets, size);
+                        self.commands(gpu, list, &list.commands[commands.clone()]);
+                        self.framebuffers.end(gpu, targets, size);
+                    }
+                    Op::Commands(ref commands) => self.commands(gpu, list, &list.commands[commands.clone()]),
+                    Op::CopyBuffer { from, to, offset } => transfer::copy_buffer(gpu, from, to, offset),
+                    Op::ZeroBuffer(range) => transfer::zero_buffer(gpu, range),
+                    Op::WidenIndices { .. } => unreachable!("OpenGL reads every index type"),
+                    Op::InitTexture { texture, zero: true } => transfer::zero_texture(gpu, Texture::get(texture)),
+                    Op::InitTexture { zero: false, .. } => {}
+                    Op::CopyToTexture { from, to, region } => transfer::upload(gpu, from, Texture::get(to), region),
+                    Op::CopyFromTexture { from, region, to } => transfer::download(gpu, Texture::get(from), region, to),
+                    Op::CopyTexture { from, region, to, to_region } => {
+                        transfer::copy_texture(gpu, Texture::get(from), region, Texture::get(to), to_region);
+                    }
+                    Op::GenerateMips(texture) => Texture::get(texture).raw().into_iter().for_each(|raw| gpu.generate_texture_mipmap(raw)),
+                    Op::Timestamp { to, offset } => self.timestamp(gpu, buffer::name(to).raw(), offset),
+                    Op::Native(ref calls) => {
+                        calls.run(&RawContext(gpu.clone()));
+                        self.shadow = Shadow::UNKNOWN;
+                        self.shadow.restore(gpu);
+                    }
+                }
+            }
+            self.release_arrays(gpu);
+        }
+    }
+
+    unsafe fn commands(&mut self, gpu: &Gpu, list: &List, commands: &[Command]) {
+        let mut rest = commands.iter();
+        let mut pipeline = None;
+        while let Some(command) = rest.next() {
+            // SAFETY: the caller's contract.
+            unsafe {
+                let Command::BindPipeline(handle) = *command else {
+                    self.rare_command(gpu, list, command, None);
+                    continue;
+                };
+                let new: &Pipeline = handle.get();
+                if !pipeline.replace(new).is_some_and(|old| ptr::eq(old, new)) {
+                    self.bind_pipeline(gpu, new);
+                }
+                rest = self.commands_of(new, gpu, list, rest.as_slice()).iter();
+            }
+        }
+    }
+
+    /// Runs commands up to the next pipeline, and returns those left.
+    unsafe fn commands_of<'a>(&mut self, pipeline: &Pipeline, gpu: &Gpu, list: &List, commands: &'a [Command]) -> &'a [Command] {
+        let (mode, merges) = (pipeline.mode, pipeline.merges);
+        let array = NativeVertexArray(pipeline.array.get().unwrap_or(NonZeroU32::MAX));
+        let (mut rest, mut ty) = (commands.iter(), IndexType::U32);
+        let alone = |call: &DrawCall| call.instances == 1 && call.first_instance == 0;
+        while let Some(command) = rest.next() {
+            let left = rest.as_slice();
+            // SAFETY: the caller's contract.
+            unsafe {
+                match *command {
+                    Command::DrawIndexed(ref call) => {
+                        let (count, gl_type, offset) = (call.count as i32, convert::index_type(ty), call.first * ty.size());
+                        match if merges && alone(call) { call.followers(true, left) } else { 0 } {
+                            0 if alone(call) => (gpu.calls.draw_elements_base_vertex)(mode, count, gl_type, offset as usize, call.base_vertex),
+                            0 => gpu.draw_elements_instanced_base_vertex_base_instance(
+                                mode, count, gl_type, offset as i32, call.instances as i32, call.base_vertex, call.first_instance,
+                            ),
+                            more => rest = self.multi_draw(gpu, mode, Some(ty), commands, left.len(), more).iter(),
+                        }
+                    }
+                    Command::Draw(ref call) => match if merges && alone(call) { call.followers(false, left) } else { 0 } {
+                        0 => gpu.draw_arrays_instanced_base_instance(mode, call.first as i32, call.count as i32, call.instances as i32, call.first_instance),
+                        more => rest = self.multi_draw(gpu, mode, None, commands, left.len(), more).iter(),
+                    },
+                    Command::PushFrom { size, offset, buffer } => {
+                        group::bind_range(gpu, glow::UNIFORM_BUFFER, PUSH_UNIT, BufferRange { buffer, offset, size: size.into() });
+                    }
+                    Command::BindVertices { stream, offset, buffer } => {
+                        let (buffer, stride) = (buffer::name(buffer).get().map(NativeBuffer), pipeline.strides[usize::from(stream)]);
+                        gpu.vertex_array_vertex_buffer(array, stream.into(), buffer, offset as i32, stride);
+                    }
+                    Command::BindIndices { ty: new, buffer } => {
+                        gpu.vertex_array_element_buffer(array, buffer::name(buffer).get().map(NativeBuffer));
+                        ty = new;
+                    }
+                    Command::BindGroup { set, group, .. } => {
+                        group::bind(gpu, group.get::<Group>(), pipeline.units[usize::from(set)], &mut self.shadow.samplers);
+                    }
+                    Command::BindPipeline(_) => return &commands[commands.len() - left.len() - 1..],
+                    _ => self.rare_command(gpu, list, command, Some((pipeline, ty))),
+                }
+            }
+        }
+        &[]
+    }
+
+    unsafe fn bind_pipeline(&mut self, gpu: &Gpu, pipeline: &Pipeline) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            gpu.use_program(pipeline.program.get().map(NativeProgram));
+            if let Some(state) = &pipeline.state {
+                let array = pipeline.array.get().map(NativeVertexArray);
+                gpu.bind_vertex_array(array);
+                self.arrays.extend(array);
+                self.shadow.apply(gpu, state);
+                self.shadow.set_clip_distances(gpu, pipeline.clip_distances);
+            }
+        }
+    }
+
+    /// Draws the command that has `left` after it, with `more` of those. Returns the others.
+    #[inline(never)]
+    unsafe fn multi_draw<'a>(&mut self, gpu: &Gpu, mode: u32, ty: Option<IndexType>, commands: &'a [Command], left: usize, more: usize) -> &'a [Command] {
+        let (run, rest) = commands[commands.len() - left - 1..].split_at(more + 1);
+        // Batches keep the arguments in the cache, here and in the driver.
+        const BATCH: usize = 1024;
+        let Self { counts, firsts, offsets, .. } = self;
+        counts.resize(BATCH, 0);
+        firsts.resize(BATCH, 0);
+        offsets.resize(BATCH, 0);
+        for batch in run.chunks(BATCH) {
+            for (((command, count), first), offset) in batch.iter().zip(&mut *counts).zip(&mut *firsts).zip(&mut *offsets) {
+                let (Command::Draw(call) | Command::DrawIndexed(call)) = command else { unreachable!("a run holds draws") };
+                *count = call.count as i32;
+                match ty {
+                    Some(ty) => (*first, *offset) = (call.base_vertex, (call.first * ty.size()) as usize),
+                    None => *first = call.first as i32,
+                }
+            }
+            let (counts, firsts, draws) = (counts.as_ptr(), firsts.as_ptr(), batch.len() as i32);
+            // SAFETY: the caller's contract. Each array holds `draws` values.
+            unsafe {
+                match ty {
+                    Some(ty) => (gpu.calls.multi_draw_elements_base_vertex)(mode, counts, convert::index_type(ty), offsets.as_ptr(), draws, firsts),
+                    None => (gpu.calls.multi_draw_arrays)(mode, firsts, counts, draws),
+                }
+            }
+        }
+        rest
+    }
+
+    /// Out of line, to keep the loop over draws in registers.
+    #[inline(never)]
+    unsafe fn rare_command(&mut self, gpu: &Gpu, list: &List, command: &Command, bound: Option<(&Pipeline, IndexType)>) {
+        let bound = || bound.expect("the core binds a pipeline first");
+        let sides = |Rect { origin: [x, y], size: [width, height] }| [x, y, width, height].map(|v| v as i32);
+        // SAFETY: the caller's contract.
+        unsafe {
+            match *command {
+                Command::BindEntries { set, start, end } => {
+                    let units = bound().0.units[usize::from(set)];
+                    group::bind(gpu, &list.entries[start as usize..end as usize], units, &mut self.shadow.samplers);
+                }
+                Command::DrawIndirect { indexed, count, buffer, offset } => {
+                    let ((pipeline, ty), offset, count) = (bound(), offset as usize, count as i32);
+                    gpu.bind_buffer(glow::DRAW_INDIRECT_BUFFER, buffer::name(buffer).get().map(NativeBuffer));
+                    match indexed {
+                        true => (gpu.calls.multi_draw_elements_indirect)(pipeline.mode, convert::index_type(ty), offset, count, 0),
+                        false => (gpu.calls.multi_draw_arrays_indirect)(pipeline.mode, offset, count, 0),
+                    }
+                }
+                Command::Dispatch([x, y, z]) => gpu.dispatch_compute(x, y, z),
+                Command::DispatchIndirect { offset, buffer } => {
+                    gpu.bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, buffer::name(buffer).get().map(NativeBuffer));
+                    gpu.dispatch_compute_indirect(offset as i32);
+                }
+                Command::Barrier => gpu.memory_barrier(glow::ALL_BARRIER_BITS),
+                Command::Viewport(rect) => {
+                    let [x, y, width, height] = sides(rect);
+                    gpu.viewport(x, y, width, height);
+                }
+                Command::Scissor(rect) => {
+                    let [x, y, width, height] = sides(rect);
+                    gpu.scissor(x, y, width, height);
+                }
+                Command::StencilReference(value) => self.shadow.set_stencil_reference(gpu, value),
+                Command::BlendConstant([r, g, b, a]) => gpu.blend_color(r, g, b, a),
+                Command::PushScope { start, end } => gpu.push_debug_group(glow::DEBUG_SOURCE_APPLICATION, 0, shorten(&list.text[start..end])),
+                Command::PopScope => gpu.pop_debug_group(),
+                _ => unreachable!("`commands_of` handles the others"),
+            }
+        }
+    }
+
+    unsafe fn timestamp(&mut self, gpu: &Gpu, buffer: u32, offset: u32) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            if self.query.is_none() {
+                let mut name = 0;
+                (gpu.calls.create_queries)(glow::TIMESTAMP, 1, &mut name);
+                self.query = NonZeroU32::new(name).map(NativeQuery);
+            }
+            if let Some(query) = self.query {
+                gpu.query_counter(query, glow::TIMESTAMP);
+                (gpu.calls.get_query_buffer_object_u64)(query.0.get(), buffer, glow::QUERY_RESULT, offset as isize);
+            }
+        }
+    }
+
+    /// A vertex array would keep its last buffers in memory after they are deleted.
+    unsafe fn release_arrays(&mut self, gpu: &Gpu) {
+        self.arrays.sort_unstable();
+        self.arrays.dedup();
+        for array in self.arrays.drain(..) {
+            // SAFETY: the caller's contract. No buffers means none on any binding.
+            unsafe {
+                (gpu.calls.vertex_array_vertex_buffers)(array.0.get(), 0, MAX_STREAMS as i32 + 1, ptr::null(), ptr::null(), ptr::null());
+                gpu.vertex_array_element_buffer(array, None);
+            }
+        }
+    }
+}

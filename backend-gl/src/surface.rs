@@ -1,0 +1,112 @@
+//! Windows. Frames are drawn to a texture with row 0 at the top, and flipped into the window.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use glow::{HasContext, NativeFramebuffer};
+use glutin::prelude::*;
+use glutin::surface::{Surface, SwapInterval, WindowSurface};
+use lockstride_core::driver::{self, Object, Surfaces, Window};
+use lockstride_core::{Error, ErrorKind, Format, Result, SurfaceDesc, TextureDesc};
+
+use crate::context::{Context, platform_error};
+use crate::driver::Driver;
+use crate::framebuffer;
+use crate::gpu::{Gpu, Host};
+use crate::texture::Texture;
+
+struct Swapchain {
+    /// Holds the frame's texture.
+    framebuffer: Option<NativeFramebuffer>,
+    size: [i32; 2],
+    surface: Surface<WindowSurface>,
+    _window: Window,
+    gpu: Arc<Gpu>,
+}
+
+fn context(gpu: &Gpu) -> Result<&Context> {
+    match &gpu.host {
+        Host::Own(context) if context.window.is_some() => Ok(context),
+        _ => Err(Error::new(ErrorKind::Unsupported, "a headless device cannot present: open it with `Device::windowed`")),
+    }
+}
+
+// SAFETY: the swapchain stays on the device's thread, and keeps its window and context alive.
+unsafe impl Surfaces for Driver {
+    fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
+        let surface = context(&self.gpu)?.surface(&window, [NonZeroU32::MIN; 2])?;
+        Ok(Box::new(Swapchain { framebuffer: None, size: [0; 2], surface, _window: window, gpu: self.gpu.clone() }))
+    }
+}
+
+impl Swapchain {
+    fn enter(&self) -> Result<&Context> {
+        let context = context(&self.gpu)?;
+        if !self.surface.is_current(&context.raw) {
+            context.raw.make_current(&self.surface).map_err(platform_error)?;
+        }
+        Ok(context)
+    }
+}
+
+// SAFETY: the context runs the copy after the drawing, and the next drawing after the copy.
+unsafe impl driver::Swapchain for Swapchain {
+    fn format(&self, srgb: bool) -> Result<Format> {
+        Ok(if srgb { Format::Rgba8Srgb } else { Format::Rgba8Unorm })
+    }
+
+    unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)> {
+        let (gpu, context) = (&self.gpu, self.enter()?);
+        let [width, height] = desc.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
+        self.surface.resize(&context.raw, width, height);
+        let interval = if desc.vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+        if let Err(error) = self.surface.set_swap_interval(&context.raw, interval) {
+            log::warn!("the window keeps its vsync setting: {error}");
+        }
+        let texture = Texture::new(gpu, &TextureDesc::target(self.format(desc.srgb)?, desc.size));
+        // SAFETY: the context is current, and the core checked the size.
+        unsafe {
+            texture.store("frame")?;
+            let new = framebuffer::create(gpu, [&texture].into_iter());
+            std::mem::replace(&mut self.framebuffer, new).into_iter().for_each(|old| gpu.delete_framebuffer(old));
+            // A context that was first made current with no window draws to no buffer of it.
+            gpu.named_framebuffer_draw_buffer(None, glow::BACK);
+        }
+        self.size = desc.size.map(|side| side as i32);
+        Ok((desc.size, vec![Object::new(Arc::new(texture))]))
+    }
+
+    unsafe fn acquire(&mut self) -> Result<Option<usize>> {
+        Ok(Some(0))
+    }
+
+    unsafe fn present(&mut self, _: usize) -> Result<()> {
+        let (gpu, context, [width, height]) = (&self.gpu, self.enter()?, self.size);
+        // The bytes are already encoded, and the last pass's scissor does not apply.
+        let suspended = [glow::FRAMEBUFFER_SRGB, glow::SCISSOR_TEST];
+        // SAFETY: the context is current with this window.
+        unsafe {
+            suspended.into_iter().for_each(|state| gpu.disable(state));
+            // Mesa follows a resized window only while its framebuffer is bound.
+            gpu.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
+            gpu.viewport(0, 0, width, height);
+            gpu.blit_named_framebuffer(self.framebuffer, None, 0, 0, width, height, 0, height, width, 0, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+            suspended.into_iter().for_each(|state| gpu.enable(state));
+        }
+        self.surface.swap_buffers(&context.raw).map_err(platform_error)
+    }
+}
+
+impl Drop for Swapchain {
+    fn drop(&mut self) {
+        // A surface that is current would be destroyed only later, perhaps after its window.
+        if let Ok(context) = context(&self.gpu)
+            && context.leave_window().is_ok()
+        {
+            // SAFETY: the context is current, and this is its object.
+            self.framebuffer.into_iter().for_each(|old| unsafe { self.gpu.delete_framebuffer(old) });
+            // The last owner may be on another thread, where the context must not be current.
+            context.release();
+        }
+    }
+}
