@@ -1,7 +1,6 @@
 //! Tests that draw. Each has one body, which runs on both backends under the driver's validation.
 
 #[macro_use]
-#[allow(unused_macros)]
 mod harness;
 mod blocks;
 mod interfaces;
