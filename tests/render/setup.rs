@@ -189,3 +189,49 @@ fn both_writes_the_two_pictures_side_by_side() -> Outcome {
         .assert_close(&Image::from_fn([32, 9], |x, y| half.at(x % 16, y)));
     Ok(())
 }
+
+/// Passes unless the harness sees the driver's complaint about what `fault` records.
+fn plant(backend: Backend, fault: impl FnOnce(&Device, &mut Encoder) -> Result<()>) {
+    harness::run(backend, DeviceDesc::default(), |device| {
+        let mut encoder = device.encoder();
+        fault(device, &mut encoder)?;
+        Ok(device.submit(encoder)?)
+    });
+}
+
+#[test]
+#[cfg(feature = "gl")]
+#[should_panic(expected = "GL_INVALID_ENUM")]
+fn an_opengl_debug_error_fails_a_test() {
+    use glow::HasContext;
+    // SAFETY: OpenGL ignores a call with an unknown enumerant.
+    plant(Backend::Gl, |_, encoder| unsafe { gl::interop::raw_commands(encoder, |gl| gl.enable(0xFFFF)) });
+}
+
+#[test]
+#[cfg(feature = "vk")]
+#[should_panic(expected = "VUID-vkCmdSetScissor-x-00595")]
+fn a_validation_layer_error_fails_a_test() {
+    let negative = ash::vk::Rect2D::default().offset(ash::vk::Offset2D { x: -1, y: 0 });
+    // SAFETY: the scissor is invalid on purpose, but no draw uses it.
+    plant(Backend::Vulkan, |_, encoder| unsafe {
+        vk::interop::raw_commands(encoder, move |raw, to| raw.cmd_set_scissor(to, 0, &[negative]))
+    });
+}
+
+#[test]
+#[cfg(feature = "vk")]
+#[should_panic(expected = "WRITE_AFTER_WRITE")]
+fn a_missing_barrier_fails_a_test() {
+    plant(Backend::Vulkan, |device, encoder| {
+        // The open encoder keeps it alive.
+        let buffer = vk::interop::raw_buffer(&device.buffer(&[0_u32; 4])?)?;
+        // SAFETY: the two fills race on purpose, but nothing reads the result.
+        unsafe {
+            vk::interop::raw_commands(encoder, move |raw, to| {
+                raw.cmd_fill_buffer(to, buffer, 0, 16, 1);
+                raw.cmd_fill_buffer(to, buffer, 0, 16, 2);
+            })
+        }
+    });
+}
