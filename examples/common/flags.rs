@@ -13,6 +13,7 @@ const MAX_SIDE: u32 = i16::MAX as u32;
 /// A lockstride example. In a window, B switches the backend and Escape quits.
 #[derive(clap::Parser)]
 #[command(name = NAME)]
+#[group(skip)]
 pub(super) struct Flags<Own: clap::Args> {
     #[command(flatten)]
     pub(super) own: Own,
