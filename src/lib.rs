@@ -1,4 +1,48 @@
-//! lockstride.
+//! A low-level, typed graphics layer for people who write renderers. A Rust struct, the GLSL that
+//! reads it and two backends (OpenGL 4.5 and Vulkan 1.3) stay in lockstep.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Describe data | [`Vertex`](derive@Vertex), [`Block`](derive@Block), [`Bindings`](derive@Bindings) |
+//! | Compile and check shaders | [`program!`] |
+//! | Open a GPU | [`Device`], [`Backend`], [`Surface`] |
+//! | Make resources | [`Loader::buffer`], [`Loader::texture`], [`Device::group`], [`Device::pipeline`] |
+//! | Record work | [`Encoder`], [`Pass`], [`Bound`], [`Compute`] |
+//! | Call glow or ash yourself | `gl::interop`, `vk::interop` |
+//!
+//! ```
+//! use lockstride::*;
+//!
+//! let device = Device::headless(Backend::from_env()?)?;
+//! let target = device.texture(&TextureDesc::target(Format::Rgba8Unorm, [2, 1]))?;
+//!
+//! let mut encoder = device.encoder();
+//! encoder.render(target.clear([1.0, 0.0, 0.0, 1.0]))?;
+//! let pixels = encoder.read_texture::<[u8; 4]>(&target)?;
+//! device.submit(encoder)?;
+//! assert_eq!(pixels.wait(&device)?, [[255, 0, 0, 255]; 2]);
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! # Conventions
+//!
+//! These hold on both backends.
+//!
+//! - +Y is up in clip space, and depth runs from 0 to 1.
+//! - Counter-clockwise is front, and the first vertex provokes.
+//! - Row 0 of a texture, a readback, a scissor and `gl_FragCoord` is the top. Rows are tightly packed.
+//! - The instance index includes the first instance.
+//! - sRGB conversion happens exactly when a format says sRGB.
+//! - New buffers and textures read as zeros.
+//!
+//! # Features
+//!
+//! | Feature | Default | Gives |
+//! |---|---|---|
+//! | `gl`, `vk` | yes | The backends |
+//! | `glsl` | yes | GLSL compiled by [`program!`]. It builds C++ |
+//! | `runtime-glsl` | | The `runtime` module: GLSL compiled while the program runs |
+//! | `glam`, `mint`, `nalgebra`, `half` | | Their types as fields |
 
 mod backend;
 mod program;
@@ -13,3 +57,12 @@ pub use lockstride_gl as gl;
 #[cfg(feature = "vk")]
 pub use lockstride_vk as vk;
 pub use program::*;
+
+/// The manual's code runs as doctests.
+#[cfg(all(doctest, feature = "glsl"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/guide.md")]
+    struct Guide;
+}

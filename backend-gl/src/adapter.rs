@@ -16,12 +16,20 @@ pub(crate) unsafe fn check_usable(gl: &glow::Context) -> Result<()> {
     // SAFETY: the context is current.
     let name = unsafe { gl.get_parameter_string(glow::RENDERER) };
     if version.is_embedded || (version.major, version.minor) < (4, 5) {
-        let (major, minor, es) = (version.major, version.minor, if version.is_embedded { " ES" } else { "" });
-        return Err(no_driver(format_args!("OpenGL 4.5 is needed, but {name} has OpenGL{es} {major}.{minor}")));
+        let (major, minor, es) =
+            (version.major, version.minor, if version.is_embedded { " ES" } else { "" });
+        return Err(no_driver(format_args!(
+            "OpenGL 4.5 is needed, but {name} has OpenGL{es} {major}.{minor}"
+        )));
     }
     // SAFETY: as above.
-    if unsafe { gl.get_parameter_i32(glow::CONTEXT_FLAGS) } as u32 & glow::CONTEXT_FLAG_ROBUST_ACCESS_BIT == 0 {
-        return Err(no_driver(format_args!("the context on {name} was made without robust access")));
+    if unsafe { gl.get_parameter_i32(glow::CONTEXT_FLAGS) } as u32
+        & glow::CONTEXT_FLAG_ROBUST_ACCESS_BIT
+        == 0
+    {
+        return Err(no_driver(format_args!(
+            "the context on {name} was made without robust access"
+        )));
     }
     // Without it, the instance index could not include the first instance.
     if !gl.supported_extensions().contains("GL_ARB_shader_draw_parameters") {
@@ -32,7 +40,8 @@ pub(crate) unsafe fn check_usable(gl: &glow::Context) -> Result<()> {
 
 pub(crate) unsafe fn adapter(gpu: &Gpu, kind: AdapterKind) -> Adapter {
     // SAFETY: the context is current.
-    let [name, driver] = [glow::RENDERER, glow::VERSION].map(|name| unsafe { gpu.get_parameter_string(name) });
+    let [name, driver] =
+        [glow::RENDERER, glow::VERSION].map(|name| unsafe { gpu.get_parameter_string(name) });
     let kind = if name.starts_with("llvmpipe") { AdapterKind::Software } else { kind };
     Adapter::new(Api::Gl, name, kind, driver)
 }
@@ -55,15 +64,18 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
         values.min().map_or(0, |value| u32::try_from(value).unwrap_or(u32::MAX))
     };
     // SAFETY: as above.
-    let axes = |name| [0, 1, 2].map(|axis| unsafe { gpu.get_parameter_indexed_i32(name, axis) } as u32);
+    let axes =
+        |name| [0, 1, 2].map(|axis| unsafe { gpu.get_parameter_indexed_i32(name, axis) } as u32);
     let mut ours = Limits::PORTABLE;
     ours.max_resource_bytes = u32::MAX;
     ours.max_uniform_bytes = least(&[glow::MAX_UNIFORM_BLOCK_SIZE]) & !15;
     ours.max_storage_bytes = least(&[glow::MAX_SHADER_STORAGE_BLOCK_SIZE]);
-    ours.max_texture_size = least(&[glow::MAX_TEXTURE_SIZE, glow::MAX_FRAMEBUFFER_WIDTH, glow::MAX_FRAMEBUFFER_HEIGHT]);
+    ours.max_texture_size =
+        least(&[glow::MAX_TEXTURE_SIZE, glow::MAX_FRAMEBUFFER_WIDTH, glow::MAX_FRAMEBUFFER_HEIGHT]);
     ours.max_cube_size = least(&[glow::MAX_CUBE_MAP_TEXTURE_SIZE]).min(ours.max_texture_size);
     ours.max_volume_size = least(&[glow::MAX_3D_TEXTURE_SIZE]);
-    ours.max_texture_layers = least(&[glow::MAX_ARRAY_TEXTURE_LAYERS, glow::MAX_FRAMEBUFFER_LAYERS]);
+    ours.max_texture_layers =
+        least(&[glow::MAX_ARRAY_TEXTURE_LAYERS, glow::MAX_FRAMEBUFFER_LAYERS]);
     ours.max_color_targets = least(&[glow::MAX_COLOR_ATTACHMENTS, glow::MAX_DRAW_BUFFERS]);
     ours.max_vertex_attributes = least(&[glow::MAX_VERTEX_ATTRIBS]);
     ours.max_vertex_stride = least(&[glow::MAX_VERTEX_ATTRIB_STRIDE]);
@@ -74,12 +86,18 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
         glow::MAX_GEOMETRY_INPUT_COMPONENTS,
         glow::MAX_GEOMETRY_OUTPUT_COMPONENTS,
         glow::MAX_FRAGMENT_INPUT_COMPONENTS,
-    ]) / 4 - 1;
+    ]) / 4
+        - 1;
     ours.max_groups = MAX_GROUPS as u32 + 1;
     ours.max_textures = least(&[glow::MAX_TEXTURE_IMAGE_UNITS]).min(TEXTURE_UNITS as u32);
     // One is for `push` data.
-    ours.max_uniform_buffers = least(&[glow::MAX_VERTEX_UNIFORM_BLOCKS, glow::MAX_FRAGMENT_UNIFORM_BLOCKS, glow::MAX_COMPUTE_UNIFORM_BLOCKS]) - 1;
-    ours.max_storage_buffers = least(&[glow::MAX_SHADER_STORAGE_BUFFER_BINDINGS, glow::MAX_COMPUTE_SHADER_STORAGE_BLOCKS]);
+    ours.max_uniform_buffers = least(&[
+        glow::MAX_VERTEX_UNIFORM_BLOCKS,
+        glow::MAX_FRAGMENT_UNIFORM_BLOCKS,
+        glow::MAX_COMPUTE_UNIFORM_BLOCKS,
+    ]) - 1;
+    ours.max_storage_buffers =
+        least(&[glow::MAX_SHADER_STORAGE_BUFFER_BINDINGS, glow::MAX_COMPUTE_SHADER_STORAGE_BLOCKS]);
     ours.max_storage_images = least(&[glow::MAX_IMAGE_UNITS, glow::MAX_COMPUTE_IMAGE_UNIFORMS]);
     ours.max_geometry_vertices = least(&[glow::MAX_GEOMETRY_OUTPUT_VERTICES]);
     ours.max_geometry_components = least(&[glow::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS]);
@@ -99,7 +117,10 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
     // SAFETY: as above.
     unsafe {
         // A forward-compatible context refuses wide lines, whatever its range says.
-        if gpu.get_parameter_i32(glow::CONTEXT_FLAGS) as u32 & glow::CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT == 0 {
+        if gpu.get_parameter_i32(glow::CONTEXT_FLAGS) as u32
+            & glow::CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT
+            == 0
+        {
             let mut range = [1.0; 2];
             gpu.get_parameter_f32_slice(glow::ALIASED_LINE_WIDTH_RANGE, &mut range);
             ours.max_line_width = range[1] as u32;
@@ -111,7 +132,9 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
 unsafe fn support(gpu: &Gpu, format: Format) -> FormatSupport {
     let internal = convert::format(format).internal;
     // SAFETY: the context is current. These queries take any format.
-    let ask = |target, name, values: &mut [i32]| unsafe { gpu.get_internal_format_i32_slice(target, internal, name, values) };
+    let ask = |target, name, values: &mut [i32]| unsafe {
+        gpu.get_internal_format_i32_slice(target, internal, name, values)
+    };
     let has = |name| {
         let mut value = [0];
         ask(glow::TEXTURE_2D, name, &mut value);
@@ -120,7 +143,8 @@ unsafe fn support(gpu: &Gpu, format: Format) -> FormatSupport {
     if !has(glow::INTERNALFORMAT_SUPPORTED) {
         return FormatSupport::empty();
     }
-    let (float, plain) = (format.scalar() == Scalar::F32, format.is_color() && !format.is_compressed());
+    let (float, plain) =
+        (format.scalar() == Scalar::F32, format.is_color() && !format.is_compressed());
     let target = !format.is_compressed() && has(glow::FRAMEBUFFER_RENDERABLE);
     let mut support = FormatSupport::SAMPLED;
     support.set(FormatSupport::FILTER, float);
@@ -130,7 +154,8 @@ unsafe fn support(gpu: &Gpu, format: Format) -> FormatSupport {
     if target {
         let mut counts = [0; 16];
         ask(glow::TEXTURE_2D_MULTISAMPLE, glow::SAMPLES, &mut counts);
-        let counts = counts.into_iter().map(|count| count as u32).filter(|count| count.is_power_of_two());
+        let counts =
+            counts.into_iter().map(|count| count as u32).filter(|count| count.is_power_of_two());
         support |= FormatSupport::from_sample_counts(counts.fold(0, |all, count| all | count));
     }
     support

@@ -40,7 +40,13 @@ impl Buffer {
     ///
     /// The context is current, and `contents` is null or has `size` bytes.
     #[inline]
-    unsafe fn store(&self, size: usize, contents: *const u8, flags: u32, label: &str) -> Result<()> {
+    unsafe fn store(
+        &self,
+        size: usize,
+        contents: *const u8,
+        flags: u32,
+        label: &str,
+    ) -> Result<()> {
         let gpu = &self.name.gpu;
         // SAFETY: the caller's contract.
         unsafe {
@@ -58,7 +64,9 @@ impl Buffer {
     ///
     /// The context is current, and nothing refers to the old mapping.
     pub(crate) unsafe fn map(&self) -> Result<()> {
-        let Some(mapping) = self.mapping.as_ref().filter(|_| self.name.get().is_none()) else { return Ok(()) };
+        let Some(mapping) = self.mapping.as_ref().filter(|_| self.name.get().is_none()) else {
+            return Ok(());
+        };
         let (gpu, mut mapping) = (&self.name.gpu, lock(mapping));
         let (access, hint) = match mapping.direction {
             Direction::Upload => (glow::MAP_WRITE_BIT, 0),
@@ -69,7 +77,12 @@ impl Buffer {
         // SAFETY: the caller's contract. The heap has `size` bytes, if any.
         let mapped = unsafe {
             self.store(mapping.size, contents, access | hint, "").and_then(|()| {
-                let memory = (gpu.calls.map_named_buffer_range)(self.name.raw(), 0, mapping.size as isize, access);
+                let memory = (gpu.calls.map_named_buffer_range)(
+                    self.name.raw(),
+                    0,
+                    mapping.size as isize,
+                    access,
+                );
                 NonNull::new(memory).ok_or_else(out_of_memory)
             })
         };
@@ -82,7 +95,12 @@ impl Buffer {
 
 // SAFETY: a mapping lasts as long as its buffer, which keeps the context alive.
 unsafe impl Buffers for Factory {
-    unsafe fn create_buffer(&self, size: u32, contents: &[u8], label: &str) -> Result<(Object, bool)> {
+    unsafe fn create_buffer(
+        &self,
+        size: u32,
+        contents: &[u8],
+        label: &str,
+    ) -> Result<(Object, bool)> {
         let (gpu, size) = (&self.0, size as usize);
         let buffer = Arc::new(Buffer { name: Name::new(gpu, Kind::Buffer), mapping: None });
         let filled = contents.len() == size && gpu.is_here();

@@ -68,8 +68,14 @@ pub(crate) type PolygonOffsetClamp = unsafe extern "system" fn(f32, f32, f32);
 /// # Safety
 ///
 /// As for [`Calls::load`].
-pub(crate) unsafe fn polygon_offset_clamp(loader: Loader<'_>, has: impl Fn(&str) -> bool) -> Option<PolygonOffsetClamp> {
-    let names = [("GL_ARB_polygon_offset_clamp", c"glPolygonOffsetClamp"), ("GL_EXT_polygon_offset_clamp", c"glPolygonOffsetClampEXT")];
+pub(crate) unsafe fn polygon_offset_clamp(
+    loader: Loader<'_>,
+    has: impl Fn(&str) -> bool,
+) -> Option<PolygonOffsetClamp> {
+    let names = [
+        ("GL_ARB_polygon_offset_clamp", c"glPolygonOffsetClamp"),
+        ("GL_EXT_polygon_offset_clamp", c"glPolygonOffsetClampEXT"),
+    ];
     let (_, name) = names.into_iter().find(|(extension, _)| has(extension))?;
     // SAFETY: the function has this signature, and null becomes `None`.
     unsafe { std::mem::transmute::<*const c_void, Option<PolygonOffsetClamp>>(loader(name)) }

@@ -6,7 +6,9 @@ use std::num::NonZeroU32;
 use glow::HasContext;
 use glutin::api::egl;
 use glutin::config::{Api, ColorBufferType, Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version};
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version,
+};
 use glutin::display::{Display, DisplayApiPreference, GetGlDisplay};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SurfaceAttributesBuilder, WindowSurface};
@@ -22,7 +24,9 @@ pub(crate) fn platform_error(error: glutin::error::Error) -> Error {
     let kind = match error.error_kind() {
         Kind::OutOfMemory => ErrorKind::OutOfMemory,
         Kind::ContextLost => ErrorKind::DeviceLost,
-        Kind::BadSurface | Kind::BadNativeWindow | Kind::BadCurrentSurface => ErrorKind::SurfaceLost,
+        Kind::BadSurface | Kind::BadNativeWindow | Kind::BadCurrentSurface => {
+            ErrorKind::SurfaceLost
+        }
         _ => ErrorKind::Driver,
     };
     Error::new(kind, error)
@@ -41,7 +45,8 @@ pub(crate) struct Context {
 /// The adapters that need no display, best first.
 pub(crate) fn headless_devices() -> Result<Vec<(AdapterKind, egl::device::Device)>> {
     let devices = egl::device::Device::query_devices();
-    let devices = devices.map_err(|error| no_driver(format_args!("EGL lists no devices: {error}")))?;
+    let devices =
+        devices.map_err(|error| no_driver(format_args!("EGL lists no devices: {error}")))?;
     let mut devices = Vec::from_iter(devices.map(|device| {
         let kind = match device.extensions() {
             has if has.contains("EGL_MESA_device_software") => AdapterKind::Software,
@@ -57,7 +62,8 @@ pub(crate) fn headless_devices() -> Result<Vec<(AdapterKind, egl::device::Device
 impl Context {
     pub(crate) fn headless(device: &egl::device::Device, debug: bool) -> Result<Self> {
         // SAFETY: no native display is given, so none can go away.
-        let display = unsafe { egl::display::Display::with_device(device, None) }.map_err(no_driver)?;
+        let display =
+            unsafe { egl::display::Display::with_device(device, None) }.map_err(no_driver)?;
         let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty());
         Self::new(&Display::Egl(display), template, None, debug)
     }
@@ -69,35 +75,69 @@ impl Context {
         #[cfg(not(windows))]
         let api = DisplayApiPreference::Egl;
         // SAFETY: the context keeps the window, and so its display, alive.
-        let display = unsafe { Display::new(window.display_handle().map_err(no_driver)?.as_raw(), api) };
+        let display =
+            unsafe { Display::new(window.display_handle().map_err(no_driver)?.as_raw(), api) };
         let template = ConfigTemplateBuilder::new().compatible_with_native_window(handle);
         Self::new(&display.map_err(no_driver)?, template, Some(window.clone()), debug)
     }
 
-    fn new(display: &Display, template: ConfigTemplateBuilder, window: Option<Window>, debug: bool) -> Result<Self> {
-        let template = template.with_api(Api::OPENGL).with_alpha_size(0).with_depth_size(0).with_stencil_size(0);
+    fn new(
+        display: &Display,
+        template: ConfigTemplateBuilder,
+        window: Option<Window>,
+        debug: bool,
+    ) -> Result<Self> {
+        let template = template
+            .with_api(Api::OPENGL)
+            .with_alpha_size(0)
+            .with_depth_size(0)
+            .with_stencil_size(0);
         // SAFETY: the window in the template is alive.
         let configs = unsafe { display.find_configs(template.build()) }.map_err(no_driver)?;
         // Frames are copied to the window, so it needs nothing but opaque 8-bit colour.
         let rgb8 = Some(ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 });
-        let config = configs.min_by_key(|c| (c.color_buffer_type() != rgb8, c.num_samples(), c.alpha_size(), c.depth_size()));
-        let config = config.ok_or_else(|| no_driver("the driver has no configuration for desktop OpenGL"))?;
+        let config = configs.min_by_key(|c| {
+            (c.color_buffer_type() != rgb8, c.num_samples(), c.alpha_size(), c.depth_size())
+        });
+        let config = config
+            .ok_or_else(|| no_driver("the driver has no configuration for desktop OpenGL"))?;
 
         let modern = |robustness| {
-            let attributes = ContextAttributesBuilder::new().with_context_api(ContextApi::OpenGl(Some(Version::new(4, 5))));
-            Self::with(&config, attributes.with_profile(GlProfile::Core).with_robustness(robustness).with_debug(debug), &window)
+            let attributes = ContextAttributesBuilder::new()
+                .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 5))));
+            Self::with(
+                &config,
+                attributes
+                    .with_profile(GlProfile::Core)
+                    .with_robustness(robustness)
+                    .with_debug(debug),
+                &window,
+            )
         };
-        modern(Robustness::RobustLoseContextOnReset).or_else(|_| modern(Robustness::RobustNoResetNotification)).map_err(|error| {
-            let any = ContextAttributesBuilder::new().with_context_api(ContextApi::OpenGl(Some(Version::new(2, 0))));
-            let found = Self::with(&config, any, &window).map_or(error.to_string(), |context| context.describe());
-            no_driver(format_args!("OpenGL 4.5 with robust access is needed, but the driver gives: {found}"))
-        })
+        modern(Robustness::RobustLoseContextOnReset)
+            .or_else(|_| modern(Robustness::RobustNoResetNotification))
+            .map_err(|error| {
+                let any = ContextAttributesBuilder::new()
+                    .with_context_api(ContextApi::OpenGl(Some(Version::new(2, 0))));
+                let found = Self::with(&config, any, &window)
+                    .map_or(error.to_string(), |context| context.describe());
+                no_driver(format_args!(
+                    "OpenGL 4.5 with robust access is needed, but the driver gives: {found}"
+                ))
+            })
     }
 
-    fn with(config: &Config, attributes: ContextAttributesBuilder, window: &Option<Window>) -> Result<Self> {
-        let handle = window.as_ref().map(|window| window.window_handle().map_err(no_driver)).transpose()?;
+    fn with(
+        config: &Config,
+        attributes: ContextAttributesBuilder,
+        window: &Option<Window>,
+    ) -> Result<Self> {
+        let handle =
+            window.as_ref().map(|window| window.window_handle().map_err(no_driver)).transpose()?;
         // SAFETY: the context keeps the window alive.
-        let raw = unsafe { config.display().create_context(config, &attributes.build(handle.map(|h| h.as_raw()))) };
+        let raw = unsafe {
+            config.display().create_context(config, &attributes.build(handle.map(|h| h.as_raw())))
+        };
         let raw = raw.map_err(platform_error)?.treat_as_possibly_current();
         let mut context = Self { home: None, raw, config: config.clone(), window: window.clone() };
         if let Some(window) = window.as_ref().filter(|_| cfg!(windows)) {
@@ -108,11 +148,18 @@ impl Context {
     }
 
     /// The caller keeps `window` alive for as long as the surface.
-    pub(crate) fn surface(&self, window: &Window, [width, height]: [NonZeroU32; 2]) -> Result<Surface<WindowSurface>> {
-        let handle = window.window_handle().map_err(|error| Error::new(ErrorKind::SurfaceLost, error))?;
-        let attributes = SurfaceAttributesBuilder::<WindowSurface>::new().build(handle.as_raw(), width, height);
+    pub(crate) fn surface(
+        &self,
+        window: &Window,
+        [width, height]: [NonZeroU32; 2],
+    ) -> Result<Surface<WindowSurface>> {
+        let handle =
+            window.window_handle().map_err(|error| Error::new(ErrorKind::SurfaceLost, error))?;
+        let attributes =
+            SurfaceAttributesBuilder::<WindowSurface>::new().build(handle.as_raw(), width, height);
         // SAFETY: see above.
-        unsafe { self.config.display().create_window_surface(&self.config, &attributes) }.map_err(platform_error)
+        unsafe { self.config.display().create_window_surface(&self.config, &attributes) }
+            .map_err(platform_error)
     }
 
     #[inline]
@@ -148,7 +195,11 @@ impl Context {
         // SAFETY: the context has just been made current.
         unsafe {
             let gl = glow::Context::from_loader_function_cstr(self.loader());
-            format!("{} on {}", gl.get_parameter_string(glow::VERSION), gl.get_parameter_string(glow::RENDERER))
+            format!(
+                "{} on {}",
+                gl.get_parameter_string(glow::VERSION),
+                gl.get_parameter_string(glow::RENDERER)
+            )
         }
     }
 }

@@ -182,12 +182,18 @@ pub(crate) fn sampler(desc: &SamplerDesc) -> [(u32, u32); 7] {
         (Filter::Linear, Filter::Linear) => glow::LINEAR_MIPMAP_LINEAR,
     };
     [
-        (glow::TEXTURE_MAG_FILTER, if desc.magnify == Filter::Linear { glow::LINEAR } else { glow::NEAREST }),
+        (
+            glow::TEXTURE_MAG_FILTER,
+            if desc.magnify == Filter::Linear { glow::LINEAR } else { glow::NEAREST },
+        ),
         (glow::TEXTURE_MIN_FILTER, minify),
         (glow::TEXTURE_WRAP_S, s),
         (glow::TEXTURE_WRAP_T, t),
         (glow::TEXTURE_WRAP_R, r),
-        (glow::TEXTURE_COMPARE_MODE, desc.compare.map_or(glow::NONE, |_| glow::COMPARE_REF_TO_TEXTURE)),
+        (
+            glow::TEXTURE_COMPARE_MODE,
+            desc.compare.map_or(glow::NONE, |_| glow::COMPARE_REF_TO_TEXTURE),
+        ),
         (glow::TEXTURE_COMPARE_FUNC, compare(desc.compare.unwrap_or(Compare::Never))),
     ]
 }

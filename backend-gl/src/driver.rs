@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use glow::HasContext;
 use lockstride_core::driver::{self, Connect, List, Queue, Window};
-use lockstride_core::{Adapter, AdapterKind, DeviceDesc, DeviceInfo, IndexType, Result, Validation};
+use lockstride_core::{
+    Adapter, AdapterKind, DeviceDesc, DeviceInfo, IndexType, Result, Validation,
+};
 
 use crate::adapter;
 use crate::buffer::Buffer;
@@ -23,14 +25,26 @@ impl Connect for Gl {
     fn adapters(&self) -> Result<Vec<Adapter>> {
         let desc = DeviceDesc::default().validation(Validation::Off);
         let open = |(kind, device)| open(Context::headless(&device, false)?, kind, &desc);
-        Ok(headless_devices()?.into_iter().flat_map(open).map(|driver| driver.info.adapter.clone()).collect())
+        Ok(headless_devices()?
+            .into_iter()
+            .flat_map(open)
+            .map(|driver| driver.info.adapter.clone())
+            .collect())
     }
 
-    fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn driver::Driver>> {
+    fn connect(
+        &self,
+        desc: &DeviceDesc,
+        window: Option<&Window>,
+    ) -> Result<Box<dyn driver::Driver>> {
         let debug = desc.validation != Validation::Off;
         // With a window, its display decides the adapter.
         if let Some(window) = window {
-            return Ok(Box::new(open(Context::windowed(window, debug)?, AdapterKind::Other, desc)?));
+            return Ok(Box::new(open(
+                Context::windowed(window, debug)?,
+                AdapterKind::Other,
+                desc,
+            )?));
         }
         let mut refusals = Vec::new();
         for (kind, device) in headless_devices()? {
@@ -39,7 +53,11 @@ impl Connect for Gl {
                 Err(error) => refusals.push(error.to_string()),
             }
         }
-        Err(no_driver(if refusals.is_empty() { "no adapter was found".into() } else { refusals.join("; ") }))
+        Err(no_driver(if refusals.is_empty() {
+            "no adapter was found".into()
+        } else {
+            refusals.join("; ")
+        }))
     }
 }
 
@@ -47,7 +65,8 @@ fn open(context: Context, kind: AdapterKind, desc: &DeviceDesc) -> Result<Driver
     let loader = context.loader();
     // SAFETY: a new context is current, and the loader is its own.
     unsafe {
-        let driver = Driver::new(Gpu::new(Host::Own(context), &loader, desc.messages.clone())?, kind);
+        let driver =
+            Driver::new(Gpu::new(Host::Own(context), &loader, desc.messages.clone())?, kind);
         let name = &driver.info.adapter.name;
         if !desc.accepts(name) {
             return Err(no_driver(format_args!("{name} does not match {:?}", desc.adapter)));
@@ -111,7 +130,12 @@ unsafe impl driver::Indices for Driver {
 
 // SAFETY: the context runs everything in order, and a fence follows each submission.
 unsafe impl Queue for Driver {
-    unsafe fn submit(&mut self, serial: u64, list: &List, _: Option<&mut dyn driver::Recorder>) -> Result<()> {
+    unsafe fn submit(
+        &mut self,
+        serial: u64,
+        list: &List,
+        _: Option<&mut dyn driver::Recorder>,
+    ) -> Result<()> {
         let gpu = &self.gpu;
         gpu.catch_up()?;
         if matches!(gpu.host, Host::Adopted(_)) {
@@ -154,7 +178,9 @@ unsafe impl Queue for Driver {
                 self.completed = self.completed.max(next);
             }
             // After a reset, every fence reads as signalled.
-            if self.fences.len() < waiting && (gpu.calls.get_graphics_reset_status)() != glow::NO_ERROR {
+            if self.fences.len() < waiting
+                && (gpu.calls.get_graphics_reset_status)() != glow::NO_ERROR
+            {
                 return Err(lost());
             }
         }
@@ -167,7 +193,10 @@ unsafe impl Queue for Driver {
         if self.trash.is_empty() || gpu.enter().is_err() {
             return;
         }
-        let textures = self.trash.iter().filter(|(kind, _)| matches!(kind, Kind::Texture | Kind::BorrowedTexture));
+        let textures = self
+            .trash
+            .iter()
+            .filter(|(kind, _)| matches!(kind, Kind::Texture | Kind::BorrowedTexture));
         self.textures.extend(textures.map(|&(_, name)| name));
         self.textures.sort_unstable();
         // SAFETY: the context is current, and nothing names these objects any more.

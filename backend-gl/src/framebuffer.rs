@@ -17,7 +17,13 @@ use crate::texture::Texture;
 pub(crate) struct Framebuffers(HashMap<[u32; MAX_COLOR_TARGETS + 1], Option<NativeFramebuffer>>);
 
 impl Framebuffers {
-    pub(crate) unsafe fn begin(&mut self, gpu: &Gpu, shadow: &mut Shadow, targets: &[Target], size: [u32; 2]) {
+    pub(crate) unsafe fn begin(
+        &mut self,
+        gpu: &Gpu,
+        shadow: &mut Shadow,
+        targets: &[Target],
+        size: [u32; 2],
+    ) {
         // SAFETY: the caller's contract.
         unsafe {
             let framebuffer = self.get(gpu, textures(targets));
@@ -39,10 +45,26 @@ impl Framebuffers {
         let [width, height] = size.map(|side| side as i32);
         // SAFETY: the caller's contract.
         unsafe {
-            for (from, to) in targets.iter().filter_map(|target| Some((target.texture, target.resolve?))) {
-                let [from, to] = [from, to].map(|texture| self.get(gpu, [Texture::get(texture)].into_iter()));
+            for (from, to) in
+                targets.iter().filter_map(|target| Some((target.texture, target.resolve?)))
+            {
+                let [from, to] =
+                    [from, to].map(|texture| self.get(gpu, [Texture::get(texture)].into_iter()));
                 gpu.scissor(0, 0, width, height);
-                gpu.blit_named_framebuffer(from, to, 0, 0, width, height, 0, 0, width, height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+                gpu.blit_named_framebuffer(
+                    from,
+                    to,
+                    0,
+                    0,
+                    width,
+                    height,
+                    0,
+                    0,
+                    width,
+                    height,
+                    glow::COLOR_BUFFER_BIT,
+                    glow::NEAREST,
+                );
             }
             if targets.iter().any(|target| !target.store) {
                 invalidate(gpu, self.get(gpu, textures(targets)), targets, |target| !target.store);
@@ -53,22 +75,35 @@ impl Framebuffers {
     /// Deletes the framebuffers that hold any of `textures`, which is sorted. Names are reused, and
     /// a framebuffer would keep its textures' memory.
     pub(crate) unsafe fn forget(&mut self, gpu: &Gpu, textures: &[NonZeroU32]) {
-        let gone = |name: &u32| textures.binary_search_by_key(name, |texture| texture.get()).is_ok();
+        let gone =
+            |name: &u32| textures.binary_search_by_key(name, |texture| texture.get()).is_ok();
         for (_, framebuffer) in self.0.extract_if(|names, _| names.iter().any(gone)) {
             // SAFETY: the caller's contract.
-            framebuffer.into_iter().for_each(|framebuffer| unsafe { gpu.delete_framebuffer(framebuffer) });
+            framebuffer
+                .into_iter()
+                .for_each(|framebuffer| unsafe { gpu.delete_framebuffer(framebuffer) });
         }
     }
 
-    unsafe fn get<'a>(&mut self, gpu: &Gpu, textures: impl Iterator<Item = &'a Texture> + Clone) -> Option<NativeFramebuffer> {
+    unsafe fn get<'a>(
+        &mut self,
+        gpu: &Gpu,
+        textures: impl Iterator<Item = &'a Texture> + Clone,
+    ) -> Option<NativeFramebuffer> {
         let mut names = [0; _];
-        names.iter_mut().zip(textures.clone()).for_each(|(name, texture)| *name = texture.name.raw());
+        names
+            .iter_mut()
+            .zip(textures.clone())
+            .for_each(|(name, texture)| *name = texture.name.raw());
         // SAFETY: the caller's contract.
         *self.0.entry(names).or_insert_with(|| unsafe { create(gpu, textures) })
     }
 }
 
-pub(crate) unsafe fn create<'a>(gpu: &Gpu, textures: impl Iterator<Item = &'a Texture>) -> Option<NativeFramebuffer> {
+pub(crate) unsafe fn create<'a>(
+    gpu: &Gpu,
+    textures: impl Iterator<Item = &'a Texture>,
+) -> Option<NativeFramebuffer> {
     // SAFETY: the caller's contract.
     unsafe {
         let (framebuffer, mut colors) = (Some(gpu.create_named_framebuffer().ok()?), Vec::new());
@@ -96,33 +131,65 @@ fn attachment(index: u32, format: Format) -> u32 {
     }
 }
 
-unsafe fn clear(gpu: &Gpu, framebuffer: Option<NativeFramebuffer>, index: u32, load: Load, format: Format) {
+unsafe fn clear(
+    gpu: &Gpu,
+    framebuffer: Option<NativeFramebuffer>,
+    index: u32,
+    load: Load,
+    format: Format,
+) {
     // SAFETY: the caller's contract.
     unsafe {
         match load {
             Load::Keep | Load::Discard => {}
-            Load::Color(value) => gpu.clear_named_framebuffer_f32_slice(framebuffer, glow::COLOR, index, &value),
-            Load::Uint(value) => gpu.clear_named_framebuffer_u32_slice(framebuffer, glow::COLOR, index, &value),
-            Load::Sint(value) => gpu.clear_named_framebuffer_i32_slice(framebuffer, glow::COLOR, index, &value),
+            Load::Color(value) => {
+                gpu.clear_named_framebuffer_f32_slice(framebuffer, glow::COLOR, index, &value)
+            }
+            Load::Uint(value) => {
+                gpu.clear_named_framebuffer_u32_slice(framebuffer, glow::COLOR, index, &value)
+            }
+            Load::Sint(value) => {
+                gpu.clear_named_framebuffer_i32_slice(framebuffer, glow::COLOR, index, &value)
+            }
             Load::DepthStencil(depth, _) if !format.has_stencil() => {
                 gpu.clear_named_framebuffer_f32_slice(framebuffer, glow::DEPTH, 0, &[depth]);
             }
             Load::DepthStencil(_, stencil) if !format.has_depth() => {
-                gpu.clear_named_framebuffer_i32_slice(framebuffer, glow::STENCIL, 0, &[stencil.into()]);
+                gpu.clear_named_framebuffer_i32_slice(
+                    framebuffer,
+                    glow::STENCIL,
+                    0,
+                    &[stencil.into()],
+                );
             }
             Load::DepthStencil(depth, stencil) => {
-                gpu.clear_named_framebuffer_depth_stencil(framebuffer, glow::DEPTH_STENCIL, 0, depth, stencil.into());
+                gpu.clear_named_framebuffer_depth_stencil(
+                    framebuffer,
+                    glow::DEPTH_STENCIL,
+                    0,
+                    depth,
+                    stencil.into(),
+                );
             }
         }
     }
 }
 
-unsafe fn invalidate(gpu: &Gpu, framebuffer: Option<NativeFramebuffer>, targets: &[Target], unwanted: fn(&Target) -> bool) {
+unsafe fn invalidate(
+    gpu: &Gpu,
+    framebuffer: Option<NativeFramebuffer>,
+    targets: &[Target],
+    unwanted: fn(&Target) -> bool,
+) {
     for (index, target) in (0..).zip(targets).filter(|(_, target)| unwanted(target)) {
         // SAFETY: the caller's contract.
         unsafe {
             let point = attachment(index, Texture::get(target.texture).desc.format);
-            (gpu.calls.invalidate_named_framebuffer_data)(framebuffer.map_or(0, |f| f.0.get()), 1, &point);
+            (gpu.calls.invalidate_named_framebuffer_data)(
+                framebuffer.map_or(0, |f| f.0.get()),
+                1,
+                &point,
+            );
         }
     }
 }

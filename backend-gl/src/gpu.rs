@@ -56,15 +56,22 @@ impl Gpu {
     /// # Safety
     ///
     /// The context is current, and `loader` gives the addresses of its functions.
-    pub(crate) unsafe fn new(host: Host, loader: Loader<'_>, messages: Messages) -> Result<Arc<Self>> {
+    pub(crate) unsafe fn new(
+        host: Host,
+        loader: Loader<'_>,
+        messages: Messages,
+    ) -> Result<Arc<Self>> {
         // SAFETY: the caller's contract.
         unsafe {
             let gl = glow::Context::from_loader_function_cstr(loader);
             crate::adapter::check_usable(&gl)?;
             Ok(Arc::new(Self {
                 calls: Calls::load(loader)?,
-                arrays: VertexArraySetup::load(loader).ok_or_else(|| no_driver("the driver lacks direct state access"))?,
-                polygon_offset_clamp: calls::polygon_offset_clamp(loader, |name| gl.supported_extensions().contains(name)),
+                arrays: VertexArraySetup::load(loader)
+                    .ok_or_else(|| no_driver("the driver lacks direct state access"))?,
+                polygon_offset_clamp: calls::polygon_offset_clamp(loader, |name| {
+                    gl.supported_extensions().contains(name)
+                }),
                 gl,
                 host,
                 thread: thread::current().id(),
@@ -86,12 +93,17 @@ impl Gpu {
         assert!(self.is_here(), "OpenGL is called only on the device's thread");
         match &self.host {
             Host::Own(context) => context.enter(),
-            Host::Adopted(enter) => enter.borrow().as_ref().map_or_else(|| Err(lost()), |enter| enter()),
+            Host::Adopted(enter) => {
+                enter.borrow().as_ref().map_or_else(|| Err(lost()), |enter| enter())
+            }
         }
     }
 
     /// Runs `make` with the context current: now on the device's thread, else at the next submit.
-    pub(crate) fn now_or_later(&self, make: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
+    pub(crate) fn now_or_later(
+        &self,
+        make: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Result<()> {
         if self.is_here() {
             return self.catch_up().and_then(|()| make());
         }
@@ -129,11 +141,13 @@ impl Gpu {
         // SAFETY: the caller's contract.
         let errors = std::iter::repeat_with(|| unsafe { self.get_error() });
         // There is one flag for each kind of error. The others are left by raw calls.
-        errors.take(8).take_while(|&error| error != glow::NO_ERROR).try_for_each(|error| match error {
-            glow::OUT_OF_MEMORY => Err(out_of_memory()),
-            glow::CONTEXT_LOST => Err(lost()),
-            _ => Ok(()),
-        })
+        errors.take(8).take_while(|&error| error != glow::NO_ERROR).try_for_each(
+            |error| match error {
+                glow::OUT_OF_MEMORY => Err(out_of_memory()),
+                glow::CONTEXT_LOST => Err(lost()),
+                _ => Ok(()),
+            },
+        )
     }
 
     /// # Safety
@@ -142,7 +156,10 @@ impl Gpu {
     pub(crate) unsafe fn listen(&self) {
         // SAFETY: the caller's contract. `messages` outlives the context.
         unsafe {
-            (self.calls.debug_message_callback)(Some(on_message), (&raw const self.messages).cast());
+            (self.calls.debug_message_callback)(
+                Some(on_message),
+                (&raw const self.messages).cast(),
+            );
             self.enable(glow::DEBUG_OUTPUT);
             self.enable(glow::DEBUG_OUTPUT_SYNCHRONOUS);
         }
@@ -252,7 +269,15 @@ pub(crate) fn no_name(_: String) -> Error {
     out_of_memory()
 }
 
-unsafe extern "system" fn on_message(_: u32, ty: u32, _: u32, severity: u32, len: i32, text: *const c_char, messages: *mut c_void) {
+unsafe extern "system" fn on_message(
+    _: u32,
+    ty: u32,
+    _: u32,
+    severity: u32,
+    len: i32,
+    text: *const c_char,
+    messages: *mut c_void,
+) {
     let level = match (ty, severity) {
         (glow::DEBUG_TYPE_PUSH_GROUP | glow::DEBUG_TYPE_POP_GROUP, _) => return,
         (glow::DEBUG_TYPE_ERROR | glow::DEBUG_TYPE_UNDEFINED_BEHAVIOR, _) => log::Level::Error,
@@ -260,6 +285,11 @@ unsafe extern "system" fn on_message(_: u32, ty: u32, _: u32, severity: u32, len
         _ => log::Level::Warn,
     };
     // SAFETY: OpenGL passes `len` bytes, and the pointer that `listen` gave it.
-    let (messages, text) = unsafe { (&*messages.cast::<Messages>(), std::slice::from_raw_parts(text.cast(), len.max(0) as usize)) };
+    let (messages, text) = unsafe {
+        (
+            &*messages.cast::<Messages>(),
+            std::slice::from_raw_parts(text.cast(), len.max(0) as usize),
+        )
+    };
     messages.send(level, &String::from_utf8_lossy(text));
 }

@@ -40,7 +40,12 @@ pub(crate) type BoundSamplers = [Handle; TEXTURE_UNITS];
 ///
 /// The context is current, the entries name live objects, and the units exist.
 #[inline(always)]
-pub(crate) unsafe fn bind(gpu: &Gpu, entries: &[Entry], mut units: Units, samplers: &mut BoundSamplers) {
+pub(crate) unsafe fn bind(
+    gpu: &Gpu,
+    entries: &[Entry],
+    mut units: Units,
+    samplers: &mut BoundSamplers,
+) {
     // SAFETY: the caller's contract.
     unsafe {
         for entry in entries {
@@ -49,15 +54,33 @@ pub(crate) unsafe fn bind(gpu: &Gpu, entries: &[Entry], mut units: Units, sample
                     let unit = units.take(Class::Sampled, 1);
                     gpu.bind_texture_unit(unit, Texture::get(texture).raw());
                     if std::mem::replace(&mut samplers[unit as usize], sampler) != sampler {
-                        gpu.bind_sampler(unit, NonZeroU32::new(sampler.0 as u32).map(NativeSampler));
+                        gpu.bind_sampler(
+                            unit,
+                            NonZeroU32::new(sampler.0 as u32).map(NativeSampler),
+                        );
                     }
                 }
-                Entry::Uniform(range) => bind_range(gpu, glow::UNIFORM_BUFFER, units.take(Class::Uniform, 1), range),
-                Entry::Storage(range) => bind_range(gpu, glow::SHADER_STORAGE_BUFFER, units.take(Class::Storage, 1), range),
+                Entry::Uniform(range) => {
+                    bind_range(gpu, glow::UNIFORM_BUFFER, units.take(Class::Uniform, 1), range)
+                }
+                Entry::Storage(range) => bind_range(
+                    gpu,
+                    glow::SHADER_STORAGE_BUFFER,
+                    units.take(Class::Storage, 1),
+                    range,
+                ),
                 Entry::Image(texture) => {
                     let (texture, unit) = (Texture::get(texture), units.take(Class::Image, 1));
                     let format = convert::format(texture.desc.format).internal;
-                    gpu.bind_image_texture(unit, texture.raw(), 0, true, 0, glow::READ_WRITE, format);
+                    gpu.bind_image_texture(
+                        unit,
+                        texture.raw(),
+                        0,
+                        true,
+                        0,
+                        glow::READ_WRITE,
+                        format,
+                    );
                 }
             }
         }
@@ -68,9 +91,22 @@ pub(crate) unsafe fn bind(gpu: &Gpu, entries: &[Entry], mut units: Units, sample
 ///
 /// The context is current, and the range lies in a live buffer.
 #[inline(always)]
-pub(crate) unsafe fn bind_range(gpu: &Gpu, target: u32, unit: u32, BufferRange { buffer, offset, size }: BufferRange) {
+pub(crate) unsafe fn bind_range(
+    gpu: &Gpu,
+    target: u32,
+    unit: u32,
+    BufferRange { buffer, offset, size }: BufferRange,
+) {
     // SAFETY: the caller's contract.
-    unsafe { gpu.bind_buffer_range(target, unit, buffer::name(buffer).get().map(NativeBuffer), offset as i32, size as i32) }
+    unsafe {
+        gpu.bind_buffer_range(
+            target,
+            unit,
+            buffer::name(buffer).get().map(NativeBuffer),
+            offset as i32,
+            size as i32,
+        )
+    }
 }
 
 /// A sampler, whose handle is its name.
@@ -87,12 +123,19 @@ pub(crate) unsafe fn sampler(gpu: &Arc<Gpu>, desc: &SamplerDesc) -> Result<Objec
         for (parameter, value) in convert::sampler(desc) {
             gpu.sampler_parameter_i32(raw, parameter, value as i32);
         }
-        gpu.sampler_parameter_f32_slice(raw, glow::TEXTURE_BORDER_COLOR, &convert::border(desc.border));
+        gpu.sampler_parameter_f32_slice(
+            raw,
+            glow::TEXTURE_BORDER_COLOR,
+            &convert::border(desc.border),
+        );
         gpu.sampler_parameter_f32(raw, glow::TEXTURE_MIN_LOD, desc.lod[0]);
         gpu.sampler_parameter_f32(raw, glow::TEXTURE_MAX_LOD, desc.lod[1]);
         if desc.anisotropy > 1 {
             gpu.sampler_parameter_f32(raw, glow::TEXTURE_MAX_ANISOTROPY, desc.anisotropy as f32);
         }
-        Ok(Object { handle: Handle(name.into()), owner: Arc::new(Name::of(gpu, Kind::Sampler, raw.0)) })
+        Ok(Object {
+            handle: Handle(name.into()),
+            owner: Arc::new(Name::of(gpu, Kind::Sampler, raw.0)),
+        })
     }
 }

@@ -12,7 +12,10 @@ use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
 use lockstride_core::driver::Object;
-use lockstride_core::{AdapterKind, Api, Buffer, Device, DeviceDesc, Encoder, Error, ErrorKind, Result, Texture, TextureDesc};
+use lockstride_core::{
+    AdapterKind, Api, Buffer, Device, DeviceDesc, Encoder, Error, ErrorKind, Result, Texture,
+    TextureDesc,
+};
 
 use crate::driver::Driver;
 use crate::gpu::{Gpu, Host, Name};
@@ -24,7 +27,9 @@ fn not_gl() -> Error {
 }
 
 fn made(name: &Name) -> Result<std::num::NonZeroU32> {
-    name.get().ok_or_else(|| Error::new(ErrorKind::NotSubmitted, "it gets its name at the next submit or poll"))
+    name.get().ok_or_else(|| {
+        Error::new(ErrorKind::NotSubmitted, "it gets its name at the next submit or poll")
+    })
 }
 
 /// Runs `calls` now, with the device's context current. They must not call lockstride.
@@ -39,12 +44,14 @@ pub fn with_context<R>(device: &Device, calls: impl FnOnce(&glow::Context) -> R)
 
 /// The whole buffer that `buffer` lies in, from [`Buffer::byte_offset`] on.
 pub fn raw_buffer<T>(buffer: &Buffer<T>) -> Result<glow::Buffer> {
-    made(&buffer.object()?.owner.downcast_ref::<buffer::Buffer>().ok_or_else(not_gl)?.name).map(glow::NativeBuffer)
+    made(&buffer.object()?.owner.downcast_ref::<buffer::Buffer>().ok_or_else(not_gl)?.name)
+        .map(glow::NativeBuffer)
 }
 
 /// The texture, or the texture view, under `texture`. Its row 0 is the top of the picture.
 pub fn raw_texture(texture: &Texture) -> Result<glow::Texture> {
-    made(&texture.object()?.owner.downcast_ref::<texture::Texture>().ok_or_else(not_gl)?.name).map(glow::NativeTexture)
+    made(&texture.object()?.owner.downcast_ref::<texture::Texture>().ok_or_else(not_gl)?.name)
+        .map(glow::NativeTexture)
 }
 
 /// Makes a headless device of a context that exists. Dropping it leaves the context alive.
@@ -63,7 +70,8 @@ pub unsafe fn adopt_context(
     make_current()?;
     let host = Host::Adopted(RefCell::new(Some(Box::new(make_current))));
     // SAFETY: the caller's contract.
-    let driver = unsafe { Driver::new(Gpu::new(host, &loader, desc.messages.clone())?, AdapterKind::Other) };
+    let driver =
+        unsafe { Driver::new(Gpu::new(host, &loader, desc.messages.clone())?, AdapterKind::Other) };
     Ok(Device::from_driver(Box::new(driver), desc))
 }
 
@@ -74,7 +82,11 @@ pub unsafe fn adopt_context(
 /// - `raw` belongs to this device's context, has immutable storage as `desc` says, and is complete.
 /// - It lives until the texture has been dropped and [`Device::wait`] has then returned, with no
 ///   encoder open.
-pub unsafe fn wrap_texture(device: &Device, raw: glow::Texture, desc: &TextureDesc<'_>) -> Result<Texture> {
+pub unsafe fn wrap_texture(
+    device: &Device,
+    raw: glow::Texture,
+    desc: &TextureDesc<'_>,
+) -> Result<Texture> {
     let gpu = device.with_driver(|driver: &mut Driver| driver.gpu.clone()).ok_or_else(not_gl)?;
     let object = || Ok(Object::new(Arc::new(texture::Texture::borrowed(&gpu, desc, raw.0))));
     // SAFETY: the caller's contract.
@@ -89,7 +101,10 @@ pub(crate) struct RawContext(pub(crate) Arc<Gpu>);
 ///
 /// The calls leave the context current, and end any query, transform feedback or conditional
 /// rendering that they begin. `calls` does not panic or call lockstride.
-pub unsafe fn raw_commands(encoder: &mut Encoder, calls: impl FnOnce(&glow::Context) + Send + 'static) -> Result<()> {
+pub unsafe fn raw_commands(
+    encoder: &mut Encoder,
+    calls: impl FnOnce(&glow::Context) + Send + 'static,
+) -> Result<()> {
     if encoder.api() != Api::Gl {
         return Err(not_gl());
     }

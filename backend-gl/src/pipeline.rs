@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use glow::HasContext;
 use lockstride_core::driver::{Class, Entry, Graphics, Handle, Object, PipelineInfo, Pipelines};
-use lockstride_core::{Error, ErrorKind, MAX_GROUPS, MAX_STREAMS, PipelineState, Result, SamplerDesc, Value, VertexFormat};
+use lockstride_core::{
+    Error, ErrorKind, MAX_GROUPS, MAX_STREAMS, PipelineState, Result, SamplerDesc, Value,
+    VertexFormat,
+};
 
 use crate::driver::Driver;
 use crate::gpu::{Gpu, Kind, Name, no_name};
@@ -40,14 +43,17 @@ unsafe impl Pipelines for Driver {
     unsafe fn create_pipeline(&mut self, info: &PipelineInfo<'_>) -> Result<Object> {
         let (gpu, interface) = (&self.gpu, &info.shader.interface);
         gpu.enter()?;
-        let (mut units, mut next, mut unit_of) = ([Units::FIRST; MAX_GROUPS], Units::FIRST, Vec::new());
+        let (mut units, mut next, mut unit_of) =
+            ([Units::FIRST; MAX_GROUPS], Units::FIRST, Vec::new());
         for (first, layout) in units.iter_mut().zip(info.layouts) {
             *first = next;
             // SAFETY: the core passes live layouts.
             let layout = unsafe { layout.get::<Layout>() };
-            unit_of.push(Vec::from_iter(layout.iter().map(|&(class, count)| next.take(class, count))));
+            unit_of
+                .push(Vec::from_iter(layout.iter().map(|&(class, count)| next.take(class, count))));
         }
-        let bindings = info.slots.iter().map(|slot| unit_of[slot.set as usize][slot.binding as usize]);
+        let bindings =
+            info.slots.iter().map(|slot| unit_of[slot.set as usize][slot.binding as usize]);
         let header = header(bindings.chain([PUSH_UNIT]), info.constants);
 
         let state = info.graphics.as_ref().map(|graphics| *graphics.state);
@@ -72,7 +78,14 @@ unsafe impl Pipelines for Driver {
                     gpu.arrays.set_step(array, binding as u32, step);
                 }
                 for input in attributes {
-                    set_attribute(gpu, array, input.location, input.stream, input.offset, input.format);
+                    set_attribute(
+                        gpu,
+                        array,
+                        input.location,
+                        input.stream,
+                        input.offset,
+                        input.format,
+                    );
                 }
             }
         }
@@ -120,7 +133,10 @@ fn header(bindings: impl Iterator<Item = u32>, constants: &[(u32, Value)]) -> St
 unsafe fn link(gpu: &Arc<Gpu>, info: &PipelineInfo<'_>, header: &str) -> Result<Name> {
     // The code is valid GLSL, so what a driver refuses is past some limit of its own.
     let refused = |log: String| {
-        Error::new(ErrorKind::Unsupported, format_args!("the driver refuses pipeline {:?}: {}", info.label, log.trim()))
+        Error::new(
+            ErrorKind::Unsupported,
+            format_args!("the driver refuses pipeline {:?}: {}", info.label, log.trim()),
+        )
     };
     // SAFETY: the caller's contract.
     unsafe {

@@ -56,19 +56,40 @@ impl Replayer {
                         self.commands(gpu, list, &list.commands[commands.clone()]);
                         self.framebuffers.end(gpu, targets, size);
                     }
-                    Op::Commands(ref commands) => self.commands(gpu, list, &list.commands[commands.clone()]),
-                    Op::CopyBuffer { from, to, offset } => transfer::copy_buffer(gpu, from, to, offset),
+                    Op::Commands(ref commands) => {
+                        self.commands(gpu, list, &list.commands[commands.clone()])
+                    }
+                    Op::CopyBuffer { from, to, offset } => {
+                        transfer::copy_buffer(gpu, from, to, offset)
+                    }
                     Op::ZeroBuffer(range) => transfer::zero_buffer(gpu, range),
                     Op::WidenIndices { .. } => unreachable!("OpenGL reads every index type"),
-                    Op::InitTexture { texture, zero: true } => transfer::zero_texture(gpu, Texture::get(texture)),
-                    Op::InitTexture { zero: false, .. } => {}
-                    Op::CopyToTexture { from, to, region } => transfer::upload(gpu, from, Texture::get(to), region),
-                    Op::CopyFromTexture { from, region, to } => transfer::download(gpu, Texture::get(from), region, to),
-                    Op::CopyTexture { from, region, to, to_region } => {
-                        transfer::copy_texture(gpu, Texture::get(from), region, Texture::get(to), to_region);
+                    Op::InitTexture { texture, zero: true } => {
+                        transfer::zero_texture(gpu, Texture::get(texture))
                     }
-                    Op::GenerateMips(texture) => Texture::get(texture).raw().into_iter().for_each(|raw| gpu.generate_texture_mipmap(raw)),
-                    Op::Timestamp { to, offset } => self.timestamp(gpu, buffer::name(to).raw(), offset),
+                    Op::InitTexture { zero: false, .. } => {}
+                    Op::CopyToTexture { from, to, region } => {
+                        transfer::upload(gpu, from, Texture::get(to), region)
+                    }
+                    Op::CopyFromTexture { from, region, to } => {
+                        transfer::download(gpu, Texture::get(from), region, to)
+                    }
+                    Op::CopyTexture { from, region, to, to_region } => {
+                        transfer::copy_texture(
+                            gpu,
+                            Texture::get(from),
+                            region,
+                            Texture::get(to),
+                            to_region,
+                        );
+                    }
+                    Op::GenerateMips(texture) => Texture::get(texture)
+                        .raw()
+                        .into_iter()
+                        .for_each(|raw| gpu.generate_texture_mipmap(raw)),
+                    Op::Timestamp { to, offset } => {
+                        self.timestamp(gpu, buffer::name(to).raw(), offset)
+                    }
                     Op::Native(ref calls) => {
                         calls.run(&RawContext(gpu.clone()));
                         self.shadow = Shadow::UNKNOWN;
@@ -100,7 +121,13 @@ impl Replayer {
     }
 
     /// Runs commands up to the next pipeline, and returns those left.
-    unsafe fn commands_of<'a>(&mut self, pipeline: &Pipeline, gpu: &Gpu, list: &List, commands: &'a [Command]) -> &'a [Command] {
+    unsafe fn commands_of<'a>(
+        &mut self,
+        pipeline: &Pipeline,
+        gpu: &Gpu,
+        list: &List,
+        commands: &'a [Command],
+    ) -> &'a [Command] {
         let (mode, merges) = (pipeline.mode, pipeline.merges);
         let array = NativeVertexArray(pipeline.array.get().unwrap_or(NonZeroU32::MAX));
         let (mut rest, mut ty) = (commands.iter(), IndexType::U32);
@@ -111,34 +138,87 @@ impl Replayer {
             unsafe {
                 match *command {
                     Command::DrawIndexed(ref call) => {
-                        let (count, gl_type, offset) = (call.count as i32, convert::index_type(ty), call.first * ty.size());
+                        let (count, gl_type, offset) =
+                            (call.count as i32, convert::index_type(ty), call.first * ty.size());
                         match if merges && alone(call) { call.followers(true, left) } else { 0 } {
-                            0 if alone(call) => (gpu.calls.draw_elements_base_vertex)(mode, count, gl_type, offset as usize, call.base_vertex),
-                            0 => gpu.draw_elements_instanced_base_vertex_base_instance(
-                                mode, count, gl_type, offset as i32, call.instances as i32, call.base_vertex, call.first_instance,
+                            0 if alone(call) => (gpu.calls.draw_elements_base_vertex)(
+                                mode,
+                                count,
+                                gl_type,
+                                offset as usize,
+                                call.base_vertex,
                             ),
-                            more => rest = self.multi_draw(gpu, mode, Some(ty), commands, left.len(), more).iter(),
+                            0 => gpu.draw_elements_instanced_base_vertex_base_instance(
+                                mode,
+                                count,
+                                gl_type,
+                                offset as i32,
+                                call.instances as i32,
+                                call.base_vertex,
+                                call.first_instance,
+                            ),
+                            more => {
+                                rest = self
+                                    .multi_draw(gpu, mode, Some(ty), commands, left.len(), more)
+                                    .iter()
+                            }
                         }
                     }
-                    Command::Draw(ref call) => match if merges && alone(call) { call.followers(false, left) } else { 0 } {
-                        0 => gpu.draw_arrays_instanced_base_instance(mode, call.first as i32, call.count as i32, call.instances as i32, call.first_instance),
-                        more => rest = self.multi_draw(gpu, mode, None, commands, left.len(), more).iter(),
-                    },
+                    Command::Draw(ref call) => {
+                        match if merges && alone(call) { call.followers(false, left) } else { 0 } {
+                            0 => gpu.draw_arrays_instanced_base_instance(
+                                mode,
+                                call.first as i32,
+                                call.count as i32,
+                                call.instances as i32,
+                                call.first_instance,
+                            ),
+                            more => {
+                                rest = self
+                                    .multi_draw(gpu, mode, None, commands, left.len(), more)
+                                    .iter()
+                            }
+                        }
+                    }
                     Command::PushFrom { size, offset, buffer } => {
-                        group::bind_range(gpu, glow::UNIFORM_BUFFER, PUSH_UNIT, BufferRange { buffer, offset, size: size.into() });
+                        group::bind_range(
+                            gpu,
+                            glow::UNIFORM_BUFFER,
+                            PUSH_UNIT,
+                            BufferRange { buffer, offset, size: size.into() },
+                        );
                     }
                     Command::BindVertices { stream, offset, buffer } => {
-                        let (buffer, stride) = (buffer::name(buffer).get().map(NativeBuffer), pipeline.strides[usize::from(stream)]);
-                        gpu.vertex_array_vertex_buffer(array, stream.into(), buffer, offset as i32, stride);
+                        let (buffer, stride) = (
+                            buffer::name(buffer).get().map(NativeBuffer),
+                            pipeline.strides[usize::from(stream)],
+                        );
+                        gpu.vertex_array_vertex_buffer(
+                            array,
+                            stream.into(),
+                            buffer,
+                            offset as i32,
+                            stride,
+                        );
                     }
                     Command::BindIndices { ty: new, buffer } => {
-                        gpu.vertex_array_element_buffer(array, buffer::name(buffer).get().map(NativeBuffer));
+                        gpu.vertex_array_element_buffer(
+                            array,
+                            buffer::name(buffer).get().map(NativeBuffer),
+                        );
                         ty = new;
                     }
                     Command::BindGroup { set, group, .. } => {
-                        group::bind(gpu, group.get::<Group>(), pipeline.units[usize::from(set)], &mut self.shadow.samplers);
+                        group::bind(
+                            gpu,
+                            group.get::<Group>(),
+                            pipeline.units[usize::from(set)],
+                            &mut self.shadow.samplers,
+                        );
                     }
-                    Command::BindPipeline(_) => return &commands[commands.len() - left.len() - 1..],
+                    Command::BindPipeline(_) => {
+                        return &commands[commands.len() - left.len() - 1..];
+                    }
                     _ => self.rare_command(gpu, list, command, Some((pipeline, ty))),
                 }
             }
@@ -162,7 +242,15 @@ impl Replayer {
 
     /// Draws the command that has `left` after it, with `more` of those. Returns the others.
     #[inline(never)]
-    unsafe fn multi_draw<'a>(&mut self, gpu: &Gpu, mode: u32, ty: Option<IndexType>, commands: &'a [Command], left: usize, more: usize) -> &'a [Command] {
+    unsafe fn multi_draw<'a>(
+        &mut self,
+        gpu: &Gpu,
+        mode: u32,
+        ty: Option<IndexType>,
+        commands: &'a [Command],
+        left: usize,
+        more: usize,
+    ) -> &'a [Command] {
         let (run, rest) = commands[commands.len() - left - 1..].split_at(more + 1);
         // Batches keep the arguments in the cache, here and in the driver.
         const BATCH: usize = 1024;
@@ -171,11 +259,17 @@ impl Replayer {
         firsts.resize(BATCH, 0);
         offsets.resize(BATCH, 0);
         for batch in run.chunks(BATCH) {
-            for (((command, count), first), offset) in batch.iter().zip(&mut *counts).zip(&mut *firsts).zip(&mut *offsets) {
-                let (Command::Draw(call) | Command::DrawIndexed(call)) = command else { unreachable!("a run holds draws") };
+            for (((command, count), first), offset) in
+                batch.iter().zip(&mut *counts).zip(&mut *firsts).zip(&mut *offsets)
+            {
+                let (Command::Draw(call) | Command::DrawIndexed(call)) = command else {
+                    unreachable!("a run holds draws")
+                };
                 *count = call.count as i32;
                 match ty {
-                    Some(ty) => (*first, *offset) = (call.base_vertex, (call.first * ty.size()) as usize),
+                    Some(ty) => {
+                        (*first, *offset) = (call.base_vertex, (call.first * ty.size()) as usize)
+                    }
                     None => *first = call.first as i32,
                 }
             }
@@ -183,7 +277,14 @@ impl Replayer {
             // SAFETY: the caller's contract. Each array holds `draws` values.
             unsafe {
                 match ty {
-                    Some(ty) => (gpu.calls.multi_draw_elements_base_vertex)(mode, counts, convert::index_type(ty), offsets.as_ptr(), draws, firsts),
+                    Some(ty) => (gpu.calls.multi_draw_elements_base_vertex)(
+                        mode,
+                        counts,
+                        convert::index_type(ty),
+                        offsets.as_ptr(),
+                        draws,
+                        firsts,
+                    ),
                     None => (gpu.calls.multi_draw_arrays)(mode, firsts, counts, draws),
                 }
             }
@@ -193,27 +294,54 @@ impl Replayer {
 
     /// Out of line, to keep the loop over draws in registers.
     #[inline(never)]
-    unsafe fn rare_command(&mut self, gpu: &Gpu, list: &List, command: &Command, bound: Option<(&Pipeline, IndexType)>) {
+    unsafe fn rare_command(
+        &mut self,
+        gpu: &Gpu,
+        list: &List,
+        command: &Command,
+        bound: Option<(&Pipeline, IndexType)>,
+    ) {
         let bound = || bound.expect("the core binds a pipeline first");
-        let sides = |Rect { origin: [x, y], size: [width, height] }| [x, y, width, height].map(|v| v as i32);
+        let sides = |Rect { origin: [x, y], size: [width, height] }| {
+            [x, y, width, height].map(|v| v as i32)
+        };
         // SAFETY: the caller's contract.
         unsafe {
             match *command {
                 Command::BindEntries { set, start, end } => {
                     let units = bound().0.units[usize::from(set)];
-                    group::bind(gpu, &list.entries[start as usize..end as usize], units, &mut self.shadow.samplers);
+                    group::bind(
+                        gpu,
+                        &list.entries[start as usize..end as usize],
+                        units,
+                        &mut self.shadow.samplers,
+                    );
                 }
                 Command::DrawIndirect { indexed, count, buffer, offset } => {
                     let ((pipeline, ty), offset, count) = (bound(), offset as usize, count as i32);
-                    gpu.bind_buffer(glow::DRAW_INDIRECT_BUFFER, buffer::name(buffer).get().map(NativeBuffer));
+                    gpu.bind_buffer(
+                        glow::DRAW_INDIRECT_BUFFER,
+                        buffer::name(buffer).get().map(NativeBuffer),
+                    );
                     match indexed {
-                        true => (gpu.calls.multi_draw_elements_indirect)(pipeline.mode, convert::index_type(ty), offset, count, 0),
-                        false => (gpu.calls.multi_draw_arrays_indirect)(pipeline.mode, offset, count, 0),
+                        true => (gpu.calls.multi_draw_elements_indirect)(
+                            pipeline.mode,
+                            convert::index_type(ty),
+                            offset,
+                            count,
+                            0,
+                        ),
+                        false => {
+                            (gpu.calls.multi_draw_arrays_indirect)(pipeline.mode, offset, count, 0)
+                        }
                     }
                 }
                 Command::Dispatch([x, y, z]) => gpu.dispatch_compute(x, y, z),
                 Command::DispatchIndirect { offset, buffer } => {
-                    gpu.bind_buffer(glow::DISPATCH_INDIRECT_BUFFER, buffer::name(buffer).get().map(NativeBuffer));
+                    gpu.bind_buffer(
+                        glow::DISPATCH_INDIRECT_BUFFER,
+                        buffer::name(buffer).get().map(NativeBuffer),
+                    );
                     gpu.dispatch_compute_indirect(offset as i32);
                 }
                 Command::Barrier => gpu.memory_barrier(glow::ALL_BARRIER_BITS),
@@ -227,7 +355,11 @@ impl Replayer {
                 }
                 Command::StencilReference(value) => self.shadow.set_stencil_reference(gpu, value),
                 Command::BlendConstant([r, g, b, a]) => gpu.blend_color(r, g, b, a),
-                Command::PushScope { start, end } => gpu.push_debug_group(glow::DEBUG_SOURCE_APPLICATION, 0, shorten(&list.text[start..end])),
+                Command::PushScope { start, end } => gpu.push_debug_group(
+                    glow::DEBUG_SOURCE_APPLICATION,
+                    0,
+                    shorten(&list.text[start..end]),
+                ),
                 Command::PopScope => gpu.pop_debug_group(),
                 _ => unreachable!("`commands_of` handles the others"),
             }
@@ -244,7 +376,12 @@ impl Replayer {
             }
             if let Some(query) = self.query {
                 gpu.query_counter(query, glow::TIMESTAMP);
-                (gpu.calls.get_query_buffer_object_u64)(query.0.get(), buffer, glow::QUERY_RESULT, offset as isize);
+                (gpu.calls.get_query_buffer_object_u64)(
+                    query.0.get(),
+                    buffer,
+                    glow::QUERY_RESULT,
+                    offset as isize,
+                );
             }
         }
     }
@@ -256,7 +393,14 @@ impl Replayer {
         for array in self.arrays.drain(..) {
             // SAFETY: the caller's contract. No buffers means none on any binding.
             unsafe {
-                (gpu.calls.vertex_array_vertex_buffers)(array.0.get(), 0, MAX_STREAMS as i32 + 1, ptr::null(), ptr::null(), ptr::null());
+                (gpu.calls.vertex_array_vertex_buffers)(
+                    array.0.get(),
+                    0,
+                    MAX_STREAMS as i32 + 1,
+                    ptr::null(),
+                    ptr::null(),
+                    ptr::null(),
+                );
                 gpu.vertex_array_element_buffer(array, None);
             }
         }

@@ -22,7 +22,12 @@ pub(crate) struct Shadow {
 }
 
 impl Shadow {
-    pub(crate) const UNKNOWN: Self = Self { state: None, stencil_reference: 0, clip_distances: CLIP_DISTANCES, samplers: [Handle::NONE; _] };
+    pub(crate) const UNKNOWN: Self = Self {
+        state: None,
+        stencil_reference: 0,
+        clip_distances: CLIP_DISTANCES,
+        samplers: [Handle::NONE; _],
+    };
 
     /// Sets all state again, if other code may have changed it.
     pub(crate) unsafe fn restore(&mut self, gpu: &Gpu) {
@@ -87,7 +92,10 @@ impl Shadow {
                 gpu.front_face(if new.front == Winding::Clockwise { glow::CCW } else { glow::CW });
             }
             if changed!(wireframe) {
-                gpu.polygon_mode(glow::FRONT_AND_BACK, if new.wireframe { glow::LINE } else { glow::FILL });
+                gpu.polygon_mode(
+                    glow::FRONT_AND_BACK,
+                    if new.wireframe { glow::LINE } else { glow::FILL },
+                );
             }
             if changed!(line_width) {
                 gpu.line_width(new.line_width as f32);
@@ -111,7 +119,8 @@ impl Shadow {
                     set_blend(gpu, target as u32, new.blend[target]);
                 }
                 if changed!(write_mask[target]) {
-                    let [r, g, b, a] = [Channels::R, Channels::G, Channels::B, Channels::A].map(|c| new.write_mask[target].contains(c));
+                    let [r, g, b, a] = [Channels::R, Channels::G, Channels::B, Channels::A]
+                        .map(|c| new.write_mask[target].contains(c));
                     gpu.color_mask_draw_buffer(target as u32, r, g, b, a);
                 }
             }
@@ -131,20 +140,45 @@ unsafe fn set_conventions(gpu: &Gpu) {
         (gpu.calls.provoking_vertex)(FIRST_VERTEX_CONVENTION);
         (gpu.calls.point_parameter)(POINT_SPRITE_COORD_ORIGIN, LOWER_LEFT as i32);
         gpu.depth_range_f32(0.0, 1.0);
-        for on in [FRAMEBUFFER_SRGB, MULTISAMPLE, PROGRAM_POINT_SIZE, SCISSOR_TEST, TEXTURE_CUBE_MAP_SEAMLESS] {
+        for on in [
+            FRAMEBUFFER_SRGB,
+            MULTISAMPLE,
+            PROGRAM_POINT_SIZE,
+            SCISSOR_TEST,
+            TEXTURE_CUBE_MAP_SEAMLESS,
+        ] {
             gpu.enable(on);
         }
         for off in [
-            COLOR_LOGIC_OP, DEPTH_CLAMP, DITHER, LINE_SMOOTH, POLYGON_SMOOTH, PRIMITIVE_RESTART, RASTERIZER_DISCARD,
-            SAMPLE_ALPHA_TO_ONE, SAMPLE_COVERAGE, SAMPLE_MASK, SAMPLE_SHADING,
+            COLOR_LOGIC_OP,
+            DEPTH_CLAMP,
+            DITHER,
+            LINE_SMOOTH,
+            POLYGON_SMOOTH,
+            PRIMITIVE_RESTART,
+            RASTERIZER_DISCARD,
+            SAMPLE_ALPHA_TO_ONE,
+            SAMPLE_COVERAGE,
+            SAMPLE_MASK,
+            SAMPLE_SHADING,
         ] {
             gpu.disable(off);
         }
         gpu.pixel_store_i32(PACK_ALIGNMENT, 1);
         gpu.pixel_store_i32(UNPACK_ALIGNMENT, 1);
         for zero in [
-            PACK_ROW_LENGTH, PACK_IMAGE_HEIGHT, PACK_SKIP_PIXELS, PACK_SKIP_ROWS, PACK_SKIP_IMAGES, PACK_SWAP_BYTES,
-            UNPACK_ROW_LENGTH, UNPACK_IMAGE_HEIGHT, UNPACK_SKIP_PIXELS, UNPACK_SKIP_ROWS, UNPACK_SKIP_IMAGES, UNPACK_SWAP_BYTES,
+            PACK_ROW_LENGTH,
+            PACK_IMAGE_HEIGHT,
+            PACK_SKIP_PIXELS,
+            PACK_SKIP_ROWS,
+            PACK_SKIP_IMAGES,
+            PACK_SWAP_BYTES,
+            UNPACK_ROW_LENGTH,
+            UNPACK_IMAGE_HEIGHT,
+            UNPACK_SKIP_PIXELS,
+            UNPACK_SKIP_ROWS,
+            UNPACK_SKIP_IMAGES,
+            UNPACK_SWAP_BYTES,
         ] {
             gpu.pixel_store_i32(zero, 0);
         }
@@ -175,8 +209,14 @@ unsafe fn set_stencil(gpu: &Gpu, stencil: &Stencil, reference: u8) {
         switch(gpu, glow::STENCIL_TEST, *stencil != Stencil::OFF);
         gpu.stencil_mask(stencil.write_mask.into());
         for (side, face) in [(glow::FRONT, stencil.front), (glow::BACK, stencil.back)] {
-            let [fail, depth_fail, pass] = [face.fail, face.depth_fail, face.pass].map(convert::stencil_op);
-            gpu.stencil_func_separate(side, convert::compare(face.compare), reference.into(), stencil.read_mask.into());
+            let [fail, depth_fail, pass] =
+                [face.fail, face.depth_fail, face.pass].map(convert::stencil_op);
+            gpu.stencil_func_separate(
+                side,
+                convert::compare(face.compare),
+                reference.into(),
+                stencil.read_mask.into(),
+            );
             gpu.stencil_op_separate(side, fail, depth_fail, pass);
         }
     }
@@ -185,10 +225,17 @@ unsafe fn set_stencil(gpu: &Gpu, stencil: &Stencil, reference: u8) {
 unsafe fn set_blend(gpu: &Gpu, target: u32, blend: Option<Blend>) {
     // SAFETY: the context is current, and has eight draw buffers.
     unsafe {
-        let Some(Blend { color, alpha }) = blend else { return gpu.disable_draw_buffer(glow::BLEND, target) };
-        let [src, dst, src_alpha, dst_alpha] = [color.src, color.dst, alpha.src, alpha.dst].map(convert::factor);
+        let Some(Blend { color, alpha }) = blend else {
+            return gpu.disable_draw_buffer(glow::BLEND, target);
+        };
+        let [src, dst, src_alpha, dst_alpha] =
+            [color.src, color.dst, alpha.src, alpha.dst].map(convert::factor);
         gpu.enable_draw_buffer(glow::BLEND, target);
         gpu.blend_func_separate_draw_buffer(target, src, dst, src_alpha, dst_alpha);
-        gpu.blend_equation_separate_draw_buffer(target, convert::blend_op(color.op), convert::blend_op(alpha.op));
+        gpu.blend_equation_separate_draw_buffer(
+            target,
+            convert::blend_op(color.op),
+            convert::blend_op(alpha.op),
+        );
     }
 }

@@ -27,7 +27,10 @@ struct Swapchain {
 fn context(gpu: &Gpu) -> Result<&Context> {
     match &gpu.host {
         Host::Own(context) if context.window.is_some() => Ok(context),
-        _ => Err(Error::new(ErrorKind::Unsupported, "a headless device cannot present: open it with `Device::windowed`")),
+        _ => Err(Error::new(
+            ErrorKind::Unsupported,
+            "a headless device cannot present: open it with `Device::windowed`",
+        )),
     }
 }
 
@@ -35,7 +38,13 @@ fn context(gpu: &Gpu) -> Result<&Context> {
 unsafe impl Surfaces for Driver {
     fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
         let surface = context(&self.gpu)?.surface(&window, [NonZeroU32::MIN; 2])?;
-        Ok(Box::new(Swapchain { framebuffer: None, size: [0; 2], surface, _window: window, gpu: self.gpu.clone() }))
+        Ok(Box::new(Swapchain {
+            framebuffer: None,
+            size: [0; 2],
+            surface,
+            _window: window,
+            gpu: self.gpu.clone(),
+        }))
     }
 }
 
@@ -57,9 +66,11 @@ unsafe impl driver::Swapchain for Swapchain {
 
     unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)> {
         let (gpu, context) = (&self.gpu, self.enter()?);
-        let [width, height] = desc.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
+        let [width, height] =
+            desc.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
         self.surface.resize(&context.raw, width, height);
-        let interval = if desc.vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+        let interval =
+            if desc.vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
         if let Err(error) = self.surface.set_swap_interval(&context.raw, interval) {
             log::warn!("the window keeps its vsync setting: {error}");
         }
@@ -68,7 +79,9 @@ unsafe impl driver::Swapchain for Swapchain {
         unsafe {
             texture.store("frame")?;
             let new = framebuffer::create(gpu, [&texture].into_iter());
-            std::mem::replace(&mut self.framebuffer, new).into_iter().for_each(|old| gpu.delete_framebuffer(old));
+            std::mem::replace(&mut self.framebuffer, new)
+                .into_iter()
+                .for_each(|old| gpu.delete_framebuffer(old));
             // A context that was first made current with no window draws to no buffer of it.
             gpu.named_framebuffer_draw_buffer(None, glow::BACK);
         }
@@ -90,7 +103,20 @@ unsafe impl driver::Swapchain for Swapchain {
             // Mesa follows a resized window only while its framebuffer is bound.
             gpu.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
             gpu.viewport(0, 0, width, height);
-            gpu.blit_named_framebuffer(self.framebuffer, None, 0, 0, width, height, 0, height, width, 0, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+            gpu.blit_named_framebuffer(
+                self.framebuffer,
+                None,
+                0,
+                0,
+                width,
+                height,
+                0,
+                height,
+                width,
+                0,
+                glow::COLOR_BUFFER_BIT,
+                glow::NEAREST,
+            );
             suspended.into_iter().for_each(|state| gpu.enable(state));
         }
         self.surface.swap_buffers(&context.raw).map_err(platform_error)
@@ -104,7 +130,9 @@ impl Drop for Swapchain {
             && context.leave_window().is_ok()
         {
             // SAFETY: the context is current, and this is its object.
-            self.framebuffer.into_iter().for_each(|old| unsafe { self.gpu.delete_framebuffer(old) });
+            self.framebuffer
+                .into_iter()
+                .for_each(|old| unsafe { self.gpu.delete_framebuffer(old) });
             // The last owner may be on another thread, where the context must not be current.
             context.release();
         }

@@ -24,7 +24,13 @@ pub(crate) struct Texture {
 
 impl Texture {
     pub(crate) fn new(gpu: &Arc<Gpu>, desc: &TextureDesc<'_>) -> Self {
-        Self { name: Name::new(gpu, Kind::Texture), desc: desc.label(""), view: desc.view(), whole: None, borrowed: false }
+        Self {
+            name: Name::new(gpu, Kind::Texture),
+            desc: desc.label(""),
+            view: desc.view(),
+            whole: None,
+            borrowed: false,
+        }
     }
 
     pub(crate) fn borrowed(gpu: &Arc<Gpu>, desc: &TextureDesc<'_>, name: NonZeroU32) -> Self {
@@ -53,7 +59,10 @@ impl Texture {
     }
 
     /// The mip, origin and size of a region, in the whole texture.
-    pub(crate) fn locate(&self, Region { mip, origin: [x, y, z], size }: Region) -> (i32, [i32; 3], [i32; 3]) {
+    pub(crate) fn locate(
+        &self,
+        Region { mip, origin: [x, y, z], size }: Region,
+    ) -> (i32, [i32; 3], [i32; 3]) {
         let origin = [x, y, self.view.layers.start + z];
         ((self.view.mips.start + mip) as i32, origin.map(|v| v as i32), size.map(|v| v as i32))
     }
@@ -67,13 +76,24 @@ impl Texture {
         let [width, height, depth] = desc.size.map(|side| side as i32);
         // SAFETY: the caller's contract.
         unsafe {
-            let raw = gpu.create_named_texture(convert::target(desc.dimension, desc.samples)).map_err(no_name)?;
+            let raw = gpu
+                .create_named_texture(convert::target(desc.dimension, desc.samples))
+                .map_err(no_name)?;
             self.name.set(raw.0);
             match desc.dimension {
                 Dimension::D2 if desc.samples > 1 => {
-                    (gpu.calls.texture_storage_2d_multisample)(raw.0.get(), desc.samples as i32, internal, width, height, 1);
+                    (gpu.calls.texture_storage_2d_multisample)(
+                        raw.0.get(),
+                        desc.samples as i32,
+                        internal,
+                        width,
+                        height,
+                        1,
+                    );
                 }
-                Dimension::D2 | Dimension::Cube => gpu.texture_storage_2d(raw, mips, internal, width, height),
+                Dimension::D2 | Dimension::Cube => {
+                    gpu.texture_storage_2d(raw, mips, internal, width, height)
+                }
                 _ => gpu.texture_storage_3d(raw, mips, internal, width, height, depth),
             }
             self.complete(raw);
@@ -87,17 +107,33 @@ impl Texture {
     /// The context is current, the whole texture is made, and the view is checked.
     unsafe fn make_view(&self) -> Result<()> {
         let (gpu, View { dimension, mips, layers, aspect }) = (&self.name.gpu, &self.view);
-        let (target, internal) = (convert::target(*dimension, self.desc.samples), convert::format(self.desc.format).internal);
+        let (target, internal) = (
+            convert::target(*dimension, self.desc.samples),
+            convert::format(self.desc.format).internal,
+        );
         // SAFETY: the caller's contract.
         unsafe {
             // A view needs a name that has no target yet, which `glCreateTextures` cannot give.
             let raw = gpu.create_texture().map_err(no_name)?;
             self.name.set(raw.0);
             let whole = self.whole().name.raw();
-            (gpu.calls.texture_view)(raw.0.get(), target, whole, internal, mips.start, mips.len() as u32, layers.start, layers.len() as u32);
+            (gpu.calls.texture_view)(
+                raw.0.get(),
+                target,
+                whole,
+                internal,
+                mips.start,
+                mips.len() as u32,
+                layers.start,
+                layers.len() as u32,
+            );
             self.complete(raw);
             if *aspect == Aspect::Stencil {
-                gpu.texture_parameter_i32(raw, glow::DEPTH_STENCIL_TEXTURE_MODE, glow::STENCIL_INDEX as i32);
+                gpu.texture_parameter_i32(
+                    raw,
+                    glow::DEPTH_STENCIL_TEXTURE_MODE,
+                    glow::STENCIL_INDEX as i32,
+                );
             }
         }
         Ok(())
@@ -106,7 +142,10 @@ impl Texture {
     /// Copies and image bindings go by a texture's own filters, and integers allow only these.
     unsafe fn complete(&self, raw: NativeTexture) {
         if self.desc.samples == 1 {
-            for (filter, value) in [(glow::TEXTURE_MIN_FILTER, glow::NEAREST_MIPMAP_NEAREST), (glow::TEXTURE_MAG_FILTER, glow::NEAREST)] {
+            for (filter, value) in [
+                (glow::TEXTURE_MIN_FILTER, glow::NEAREST_MIPMAP_NEAREST),
+                (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
+            ] {
                 // SAFETY: the caller has made the texture.
                 unsafe { self.name.gpu.texture_parameter_i32(raw, filter, value as i32) };
             }

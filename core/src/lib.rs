@@ -1,4 +1,8 @@
-//! The typed API, checks and backend contract of lockstride.
+//! The typed API of lockstride, with all of its checks, and the contract that backends implement.
+//!
+//! Applications depend on `lockstride`, which re-exports all of this and states the conventions.
+//! To follow a draw, read `encoder/draw.rs`, then `driver/list.rs`, then a backend's loop over
+//! commands.
 
 mod bindings;
 mod block;

@@ -13,6 +13,7 @@ mod common;
 mod examples;
 #[cfg(feature = "glsl")]
 mod glsl;
+mod interop;
 mod painter;
 mod raster;
 mod scenes;

@@ -5,7 +5,7 @@
 //! in them comes from a live [`Object`] of the right kind that this device made.
 //!
 //! Every `unsafe trait` has the same obligation: under that precondition the methods cause no
-//! undefined behaviour, and they follow the conventions in the crate's documentation.
+//! undefined behaviour, and they follow the conventions that `lockstride` documents.
 
 mod buffer;
 mod index;
