@@ -42,6 +42,10 @@ pub(crate) fn translate(
     let code = compiler.compile(&options)?;
     let mut glsl: String =
         code.as_ref().split_inclusive('\n').skip(1).map(with_binding_macro).collect();
+    if stage == Stage::TessControl {
+        let line = |line: &str| with_constant_level_index(line).unwrap_or_else(|| line.into());
+        glsl = glsl.split_inclusive('\n').map(line).collect();
+    }
     if flip_each_vertex {
         glsl = glsl.replace(" EmitVertex()", " lockstride_emit_vertex()") + EMIT_FLIPPED;
     }
@@ -61,6 +65,21 @@ fn bind(module: &mut Module, stage: Stage, push_binding: u32) {
             module.rename(named, format!("{stage:?}{binding}_{}", module.name(named)));
         }
     }
+}
+
+/// Mesa 22.3 loses stores such as `gl_TessLevelOuter[gl_InvocationID] = level`, and with them the
+/// patch. This gives each index a store of its own.
+fn with_constant_level_index(line: &str) -> Option<String> {
+    let (array, rest) = line.trim().split_once('[')?;
+    let len = match array {
+        "gl_TessLevelOuter" => 4,
+        "gl_TessLevelInner" => 2,
+        _ => return None,
+    };
+    let (index, value) = rest.split_once("] = ")?;
+    let cases = (0..len).map(|at| format!("case {at}: {array}[{at}] = {value} break; "));
+    let varies = index.parse::<u32>().is_err();
+    varies.then(|| format!("switch (int({index})) {{ {}}}\n", String::from_iter(cases)))
 }
 
 fn with_binding_macro(line: &str) -> String {
