@@ -66,7 +66,7 @@ unsafe impl Pipelines for Driver {
             mode: state.map_or(glow::NONE, |state| convert::mode(state.topology)),
             clip_distances: interface.clip_distances,
             units,
-            merges: !interface.reads_draw_id,
+            merges: interface.lets_draws_merge(),
         };
         if let Some(Graphics { streams, attributes, .. }) = info.graphics {
             // SAFETY: the context is current, and the core checked the input against its limits.

@@ -270,7 +270,7 @@ unsafe impl Pipelines for Driver {
         });
         let code: Vec<_> = code.collect::<Result<_>>()?;
         let mut pipeline = Pipeline::new(gpu, sets, &code, info.constants, info.graphics.as_ref())?;
-        pipeline.merges = gpu.multi_draw.is_some() && !interface.reads_draw_id;
+        pipeline.merges = gpu.multi_draw.is_some() && interface.lets_draws_merge();
         gpu.name(pipeline.owner.raw, info.label);
         Ok(Object::new(Arc::new(pipeline)))
     }

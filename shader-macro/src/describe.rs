@@ -35,7 +35,8 @@ structs! {
     Code { stage, spirv, glsl }
     Interface {
         inputs, outputs, resources, push, constants, geometry, tessellation, workgroup,
-        varying_locations, writes_point_size, clip_distances, reads_draw_id, reads_base_vertex
+        varying_locations, writes_point_size, clip_distances, reads_draw_id, reads_primitive_id,
+        reads_base_vertex
     }
     Input { name, location, located, scalar, components, columns, origin }
     Output { name, location, scalar, components, origin }

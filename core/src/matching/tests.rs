@@ -19,6 +19,7 @@ const NOTHING: Interface<'static> = Interface {
     writes_point_size: false,
     clip_distances: 0,
     reads_draw_id: false,
+    reads_primitive_id: false,
     reads_base_vertex: false,
 };
 const NO_TYPES: Signature<'static> =

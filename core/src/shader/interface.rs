@@ -29,8 +29,18 @@ pub struct Interface<'a> {
     pub clip_distances: u32,
     /// Whether it reads `gl_DrawID`.
     pub reads_draw_id: bool,
+    /// Whether any stage reads `gl_PrimitiveID` or `gl_PrimitiveIDIn`.
+    pub reads_primitive_id: bool,
     /// Whether it reads `gl_BaseVertex`.
     pub reads_base_vertex: bool,
+}
+
+impl Interface<'_> {
+    /// Whether consecutive draws may become one multi-draw without the program noticing.
+    pub fn lets_draws_merge(&self) -> bool {
+        // The primitive count should start again in each draw, but Mesa's software drivers run on.
+        !self.reads_draw_id && !self.reads_primitive_id
+    }
 }
 
 /// An input of the vertex stage.

@@ -104,6 +104,9 @@ fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interf
         writes_point_size: written(BuiltIn::PointSize) > 0,
         clip_distances: written(BuiltIn::ClipDistance),
         reads_draw_id: reads(BuiltIn::DrawIndex),
+        reads_primitive_id: units
+            .iter()
+            .any(|unit| unit.built_in(StorageClass::Input, BuiltIn::PrimitiveId).is_some()),
         reads_base_vertex: reads(BuiltIn::BaseVertex),
     }
 }
