@@ -3,9 +3,12 @@
 #[macro_use]
 mod harness;
 mod blocks;
+mod indices;
 mod interfaces;
 #[cfg(feature = "runtime-glsl")]
 mod random_blocks;
+mod stages;
+mod topologies;
 mod vertex;
 
 #[path = "../../examples/common/mod.rs"]
