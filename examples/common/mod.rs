@@ -8,6 +8,7 @@
 mod flags;
 mod offscreen;
 mod orbit;
+pub(crate) mod shapes;
 mod window;
 
 use std::ffi::OsString;

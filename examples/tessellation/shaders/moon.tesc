@@ -1,0 +1,16 @@
+#version 450
+#include "body.glsl"
+
+layout(vertices = 4) out;
+
+in vec3 v_corner[];
+
+out vec3 c_corner[];
+
+void main() {
+    c_corner[gl_InvocationID] = v_corner[gl_InvocationID];
+    gl_TessLevelOuter[gl_InvocationID] = level;
+    if (gl_InvocationID < 2) {
+        gl_TessLevelInner[gl_InvocationID] = level;
+    }
+}
