@@ -16,6 +16,7 @@ on_both_backends! {
     the_instance_index_counts_from_the_first_instance,
     a_specialized_array_length_moves_no_member,
     old_opengl_words_draw,
+    clip_distances_clip,
     geometry_stages_read_back_the_position_that_they_wrote: GEOMETRY,
     stages_of_different_versions_pass_blocks_and_structs: GEOMETRY | TESSELLATION,
 }
@@ -326,13 +327,31 @@ fn old_opengl_words_draw(device: &Device) -> Outcome {
 }
 
 /// The top left pixel of four is red, and the others stay black.
-fn assert_top_left<P: Program<Input = ()>>(device: &Device, pipeline: &Pipeline<P>) -> Outcome {
-    let image =
-        Image::draw(device, [2, 2], |pass| pass.bind(pipeline)?.draw(Draw::count(1)).map(drop))?;
+fn assert_top_left<P: Program<Input = ()>>(
+    device: &Device,
+    pipeline: &Pipeline<P>,
+    vertices: u32,
+) -> Outcome {
+    let image = Image::draw(device, [2, 2], |pass| {
+        pass.bind(pipeline)?.draw(Draw::count(vertices)).map(drop)
+    })?;
     image.assert_close(&Image::from_fn([2, 2], |x, y| {
         [if x + y == 0 { 255 } else { 0 }, 0, 0, 255]
     }));
     Ok(())
+}
+
+fn clip_distances_clip(device: &Device) -> Outcome {
+    covering! { Clipped,
+        "#version 330 core
+        void main() {
+            gl_Position = COVER;
+            gl_ClipDistance[0] = -gl_Position.x;
+            gl_ClipDistance[1] = gl_Position.y;
+        }",
+        "#version 330 core\nout vec4 colour;\nvoid main() { colour = vec4(1, 0, 0, 1); }",
+    }
+    assert_top_left(device, &device.pipeline(Clipped, &desc())?, 3)
 }
 
 fn geometry_stages_read_back_the_position_that_they_wrote(device: &Device) -> Outcome {
@@ -359,7 +378,7 @@ fn geometry_stages_read_back_the_position_that_they_wrote(device: &Device) -> Ou
                 void main() { colour = vec4(red, 0, 0, 1); }",
         }
     }
-    assert_top_left(device, &device.pipeline(Sprite, &desc().topology(Topology::Points))?)
+    assert_top_left(device, &device.pipeline(Sprite, &desc().topology(Topology::Points))?, 1)
 }
 
 /// Each version has its own `gl_PerVertex`, and Vulkan wants neighbours to have the same.
@@ -411,7 +430,7 @@ fn stages_of_different_versions_pass_blocks_and_structs(device: &Device) -> Outc
                 void main() { colour = vec4(red, 0, 0, 1); }",
         }
     }
-    assert_top_left(device, &device.pipeline(Chain, &desc().topology(Topology::Patches(1)))?)
+    assert_top_left(device, &device.pipeline(Chain, &desc().topology(Topology::Patches(1)))?, 1)
 }
 
 #[cfg(feature = "runtime-glsl")]
