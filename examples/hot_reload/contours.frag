@@ -15,7 +15,7 @@ float height(vec2 p) {
         float k = float(i);
         p += 0.5 / k * sin(1.3 * k * p.yx + vec2(0.3, 0.2) * time + k);
     }
-    return 0.5 + 0.25 * (sin(1.4 * p.x) + cos(1.7 * p.y));
+    return 0.5 + 0.24 * (sin(1.4 * p.x) + cos(1.7 * p.y));
 }
 
 void main() {

@@ -31,7 +31,7 @@ lockstride::program! {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Flags {
+pub(crate) struct Options {
     /// Watches this fragment shader instead of contours.frag
     #[arg(long, value_name = "FILE")]
     pub(crate) fragment: Option<PathBuf>,
@@ -74,9 +74,9 @@ impl HotReload {
 }
 
 impl Example for HotReload {
-    type Flags = Flags;
+    type Flags = Options;
 
-    fn new(device: &Device, formats: TargetFormats, flags: &Flags) -> app::Result<Self> {
+    fn new(device: &Device, formats: TargetFormats, flags: &Options) -> app::Result<Self> {
         let mut sources = runtime::sources(Contours);
         let mut files = runtime::files(Contours);
         if let Some(path) = &flags.fragment {

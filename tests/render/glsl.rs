@@ -441,7 +441,7 @@ mod hot_reload;
 mod reloading {
     use std::fs;
 
-    use super::hot_reload::{Flags, HotReload};
+    use super::hot_reload::{HotReload, Options};
     use super::*;
     use crate::common::Example;
     use crate::harness::read_texture;
@@ -458,7 +458,7 @@ mod reloading {
 
         let target = device.texture(&TextureDesc::target(Format::Rgba8Unorm, [1, 1]))?;
         let mut example =
-            HotReload::new(device, target.formats(), &Flags { fragment: Some(shader) })?;
+            HotReload::new(device, target.formats(), &Options { fragment: Some(shader) })?;
         let edits = [
             ("#define COLOUR vec4(1, 0, 0, 1)", [255, 0, 0, 255]),
             ("#define COLOUR vec4(1, 0", [255, 0, 0, 255]),

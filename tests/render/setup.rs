@@ -205,7 +205,9 @@ fn plant(backend: Backend, fault: impl FnOnce(&Device, &mut Encoder) -> Result<(
 fn an_opengl_debug_error_fails_a_test() {
     use glow::HasContext;
     // SAFETY: OpenGL ignores a call with an unknown enumerant.
-    plant(Backend::Gl, |_, encoder| unsafe { gl::interop::raw_commands(encoder, |gl| gl.enable(0xFFFF)) });
+    plant(Backend::Gl, |_, encoder| unsafe {
+        gl::interop::raw_commands(encoder, |gl| gl.enable(0xFFFF))
+    });
 }
 
 #[test]

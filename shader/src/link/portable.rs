@@ -9,6 +9,14 @@ use crate::spirv::Variable;
 /// How a message on a feature that OpenGL lacks begins.
 pub(super) const VULKAN_ONLY: &str = "this needs a Vulkan-only feature, which OpenGL 4.5 lacks";
 
+/// Extensions that OpenGL 4.5 lacks, and that may leave no capability in SPIR-V to tell by.
+const UNMARKED: &[&str] = &[
+    "GL_EXT_null_initializer",
+    "GL_EXT_texture_offset_non_const",
+    "GL_KHR_compute_shader_derivatives",
+    "GL_NV_compute_shader_derivatives",
+];
+
 /// One GLSL feature can take many of SPIR-V's, so this reports resources or else one capability.
 pub(super) fn check(unit: &Unit, mistakes: &mut Mistakes) {
     let variables = unit.variables(resources::CLASSES).into_iter();
@@ -61,7 +69,10 @@ fn feature(unit: &Unit) -> Option<String> {
             "transform feedback and vertex streams are not supported".into()
         }
         Some(capability) => format!("{VULKAN_ONLY}: the SPIR-V capability {capability:?}"),
-        None => format!("{VULKAN_ONLY}: the extension {}", module.extensions().next()?),
+        None => {
+            let unmarked = module.source_extensions().filter(|name| UNMARKED.contains(name));
+            format!("{VULKAN_ONLY}: the extension {}", module.extensions().chain(unmarked).next()?)
+        }
     })
 }
 

@@ -56,7 +56,6 @@ impl Module {
     pub(crate) fn load(words: &[u32]) -> Result<Self, String> {
         let mut ir = dr::load_words(words)
             .map_err(|error| format!("this needs a Vulkan-only feature of SPIR-V ({error})"))?;
-        ir.debug_string_source.retain(|instruction| instruction.class.opcode == Op::Source);
         ir.debug_module_processed.clear();
 
         let mut names = BTreeMap::new();
@@ -206,8 +205,19 @@ impl Module {
         self.ir.capabilities.iter().map(|instruction| instruction.operands[0].unwrap_capability())
     }
 
+    /// The SPIR-V extensions and instruction sets that it needs beyond GLSL's own.
     pub(crate) fn extensions(&self) -> impl Iterator<Item = &str> {
-        self.ir.extensions.iter().map(|instruction| instruction.operands[0].unwrap_literal_string())
+        let declarations = self.ir.extensions.iter().chain(&self.ir.ext_inst_imports);
+        let names = declarations.map(|declaration| declaration.operands[0].unwrap_literal_string());
+        names.filter(|&name| name != "GLSL.std.450")
+    }
+
+    /// The GLSL extensions that its source enables.
+    pub(crate) fn source_extensions(&self) -> impl Iterator<Item = &str> {
+        self.ir.debug_string_source.iter().filter_map(|note| match &note.operands[..] {
+            [Operand::LiteralString(name)] => Some(name.as_str()),
+            _ => None,
+        })
     }
 
     /// The instructions of all functions.

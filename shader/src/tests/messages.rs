@@ -65,6 +65,8 @@ fn what_one_api_lacks_is_refused_by_name() {
             "v[1].xyzz",
             "Vulkan-only",
         ),
+        ("#extension GL_AMD_shader_trinary_minmax : enable", "min3(colour, colour, colour)", "AMD"),
+        ("#extension GL_EXT_null_initializer : enable\nvec4 v = {};", "v", "null_initializer"),
         ("uniform sampler1D ramp;", "texture(ramp, 0.0)", ":2: `ramp` is a 1D texture"),
         ("uniform atomic_uint n;", "vec4(atomicCounter(n))", ":2: `n` is an `atomic_uint`"),
         ("layout(rgba16_snorm) uniform image2D i;", "imageLoad(i, ivec2(0))", "Rgba16Snorm"),
