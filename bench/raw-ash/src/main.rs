@@ -1,0 +1,44 @@
+//! The Vulkan floor: ash with no tracking and no checks. Objects live until the process ends.
+#![expect(unsafe_op_in_unsafe_fn, reason = "nearly every line is a call to the driver")]
+
+mod commands;
+mod device;
+mod gpu;
+mod pipelines;
+mod wide;
+mod workloads;
+
+use gpu::Gpu;
+use harness::{Backend, Bench, Resource, Workload};
+
+fn main() {
+    let bench = &Bench::from_args();
+    if bench.backend != Backend::Vk {
+        bench.refuse();
+    }
+    // SAFETY: the workloads are fixed and keep Vulkan's rules, and the harness waits for each
+    // frame before the next reuses its memory.
+    unsafe {
+        let gpu = &mut Gpu::new(bench);
+        match bench.workload {
+            Workload::Draws | Workload::Startup => workloads::draws(bench, gpu),
+            Workload::Switches => workloads::switches(bench, gpu),
+            Workload::Stream => workloads::stream(bench, gpu),
+            Workload::Create => workloads::create(bench, gpu),
+            Workload::Pool => workloads::pool(bench, gpu),
+            Workload::PoolMulti => workloads::pool_multi(bench, gpu),
+            Workload::DrawsMany => workloads::draws_many(bench, gpu),
+            Workload::Upload(resource, size) | Workload::Readback(resource, size) => match resource
+            {
+                Resource::Buffer => wide::buffer_transfers(bench, gpu, size),
+                Resource::Texture => wide::texture_transfers(bench, gpu, size),
+            },
+            Workload::Groups => wide::groups(bench, gpu),
+            Workload::Pipeline => wide::pipeline(bench, gpu),
+            Workload::Passes => wide::passes(bench, gpu),
+            Workload::Dispatches => wide::dispatches(bench, gpu),
+            Workload::Scale(draws) => wide::scale(bench, gpu, draws),
+            Workload::Threads(count) => wide::threads(bench, gpu, count),
+        }
+    }
+}

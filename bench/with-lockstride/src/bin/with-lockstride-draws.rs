@@ -1,0 +1,5 @@
+//! `draws` alone, on either backend: the program whose footprint is measured.
+
+fn main() {
+    with_lockstride::run_draws(&harness::Bench::from_args());
+}

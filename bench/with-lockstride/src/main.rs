@@ -1,0 +1,5 @@
+//! The lockstride contender.
+
+fn main() {
+    with_lockstride::run(&harness::Bench::from_args());
+}

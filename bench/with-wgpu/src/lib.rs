@@ -1,0 +1,41 @@
+//! The workloads on wgpu, with all its instance flags off.
+
+mod gpu;
+mod wide;
+mod workloads;
+
+use gpu::Gpu;
+use harness::{Backend, Bench, Resource, Workload};
+
+/// Runs whichever workload was asked for.
+pub fn run(bench: &Bench) {
+    let gpu = &mut Gpu::new(bench);
+    match bench.workload {
+        Workload::Draws | Workload::Startup => workloads::draws(bench, gpu),
+        Workload::Switches => workloads::switches(bench, gpu),
+        Workload::Stream => workloads::stream(bench, gpu),
+        Workload::Create => workloads::create(bench, gpu),
+        Workload::Pool => workloads::pool(bench, gpu),
+        Workload::Upload(resource, size) | Workload::Readback(resource, size) => match resource {
+            Resource::Buffer => wide::buffer_transfers(bench, gpu, size),
+            Resource::Texture => wide::texture_transfers(bench, gpu, size),
+        },
+        Workload::Groups => wide::groups(bench, gpu),
+        Workload::Pipeline => wide::pipeline(bench, gpu),
+        Workload::Passes => wide::passes(bench, gpu),
+        Workload::Dispatches => wide::dispatches(bench, gpu),
+        Workload::Scale(draws) => wide::scale(bench, gpu, draws),
+        Workload::Threads(count) if bench.backend == Backend::Vk => {
+            wide::threads(bench, gpu, count)
+        }
+        _ => bench.refuse(),
+    }
+}
+
+/// Runs `draws`, and links nothing that only the other workloads need.
+pub fn run_draws(bench: &Bench) {
+    match bench.workload {
+        Workload::Draws => workloads::draws(bench, &mut Gpu::new(bench)),
+        _ => bench.refuse(),
+    }
+}
