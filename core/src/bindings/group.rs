@@ -34,7 +34,7 @@ pub(crate) struct RawGroup {
 
 pub(crate) struct Held {
     pub(crate) owned: Owned,
-    pub(crate) record: Arc<GroupRecord>,
+    pub(crate) uses: Arc<[Use]>,
     _buffers: Vec<Arc<Owned>>,
     _textures: Vec<Texture>,
     _samplers: Vec<Sampler>,
@@ -43,7 +43,7 @@ pub(crate) struct Held {
 /// What the device keeps of a group until it is destroyed.
 pub(crate) struct GroupRecord {
     _object: Object,
-    pub(crate) uses: Vec<Use>,
+    pub(crate) uses: Arc<[Use]>,
 }
 
 impl Device {
@@ -77,11 +77,12 @@ impl Device {
         // SAFETY: the entries are checked against the layout.
         let object = self.timeline().call(|d| unsafe { d.create_group(layout, &entries) })?;
         let hazardous = uses.iter().any(|usage| usage.writes || usage.drawable);
-        let (handle, record) = (object.handle, Arc::new(GroupRecord { _object: object, uses }));
-        let object = Object { handle, owner: record.clone() };
+        let (handle, uses) = (object.handle, Arc::<[Use]>::from(uses));
+        let record = GroupRecord { _object: object, uses: uses.clone() };
+        let object = Object { handle, owner: Arc::new(record) };
         let owned = self.shared.own(object, Label::unnamed(&"group"));
         let (device, key) = (self.shared.id, owned.key);
-        let held = Arc::new(Held { owned, record, _buffers, _textures, _samplers });
+        let held = Arc::new(Held { owned, uses, _buffers, _textures, _samplers });
         Ok(RawGroup { handle, device, key, hazardous, held })
     }
 

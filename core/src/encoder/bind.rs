@@ -121,7 +121,7 @@ impl Recording {
             return Ok(());
         }
         if computing || group.hazardous || self.hazards.stores {
-            self.note_uses(set, &group.held.record.uses, computing, true)?;
+            self.note_uses(set, &group.held.uses, computing, true)?;
         }
         self.set_group(
             set,

@@ -124,7 +124,7 @@ impl Recording {
                 | Command::DrawIndirect { buffer, .. } => _ = seen.insert((buffer, false), false),
                 Command::BindGroup { key, .. } => {
                     let record = state.lifetimes.get(key).and_then(|o| o.owner.downcast_ref());
-                    let uses = record.into_iter().flat_map(|record: &GroupRecord| &record.uses);
+                    let uses = record.into_iter().flat_map(|record: &GroupRecord| &*record.uses);
                     seen.extend(uses.map(|usage| (usage.resource, false)));
                 }
                 _ => {}

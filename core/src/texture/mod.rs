@@ -144,6 +144,7 @@ impl Texture {
         if view == self.0.view {
             return Ok(self.clone());
         }
+        ensure!(self.0.lease.is_none(), Usage, "a window's frame has no views");
         let (whole, shared) = (self.whole(), &self.0.owned.shared);
         let owned = shared.with_factory(|factory| {
             // SAFETY: the view lies inside the texture and has a shape that it allows.
