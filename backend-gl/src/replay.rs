@@ -83,10 +83,9 @@ impl Replayer {
                             to_region,
                         );
                     }
-                    Op::GenerateMips(texture) => Texture::get(texture)
-                        .raw()
-                        .into_iter()
-                        .for_each(|raw| gpu.generate_texture_mipmap(raw)),
+                    Op::GenerateMips(texture) => {
+                        transfer::generate_mips(gpu, Texture::get(texture))
+                    }
                     Op::Timestamp { to, offset } => {
                         self.timestamp(gpu, buffer::name(to).raw(), offset)
                     }

@@ -142,6 +142,56 @@ pub(crate) unsafe fn copy_texture(
     }
 }
 
+pub(crate) unsafe fn generate_mips(gpu: &Gpu, texture: &Texture) {
+    let (Some(raw), view, desc) = (texture.raw(), &texture.view, &texture.desc) else { return };
+    // SAFETY: the caller's contract. Each pass sets the scissor anew.
+    unsafe {
+        if view.layers.len() as u32 == desc.layers() {
+            return gpu.generate_texture_mipmap(raw);
+        }
+        // Mesa would fill the layers outside the view too.
+        let [from, to] = [(); 2].map(|()| gpu.create_named_framebuffer().ok());
+        for (mip, layer) in view
+            .mips
+            .clone()
+            .skip(1)
+            .flat_map(|mip| view.layers.clone().map(move |layer| (mip, layer)))
+        {
+            let [[width, height, _], [to_width, to_height, _]] =
+                [(from, mip - 1), (to, mip)].map(|(framebuffer, mip)| {
+                    let (point, whole) = (glow::COLOR_ATTACHMENT0, texture.whole().raw());
+                    gpu.named_framebuffer_texture_layer(
+                        framebuffer,
+                        point,
+                        whole,
+                        mip as i32,
+                        layer as i32,
+                    );
+                    desc.mip_size(mip).map(|side| side as i32)
+                });
+            gpu.scissor(0, 0, to_width, to_height);
+            gpu.blit_named_framebuffer(
+                from,
+                to,
+                0,
+                0,
+                width,
+                height,
+                0,
+                0,
+                to_width,
+                to_height,
+                glow::COLOR_BUFFER_BIT,
+                glow::LINEAR,
+            );
+        }
+        [from, to]
+            .into_iter()
+            .flatten()
+            .for_each(|framebuffer| gpu.delete_framebuffer(framebuffer));
+    }
+}
+
 /// Leaves nothing bound, which would turn the pointers of raw calls into offsets.
 unsafe fn through(gpu: &Gpu, target: u32, buffer: Handle, copy: impl FnOnce()) {
     // SAFETY: the caller's contract.

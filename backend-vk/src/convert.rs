@@ -1,6 +1,6 @@
 //! lockstride's values as Vulkan's, and Vulkan's failures as lockstride's.
 
-use std::ffi::CString;
+use std::ffi::CStr;
 
 use ash::vk;
 use lockstride_core::driver::Class;
@@ -32,8 +32,12 @@ impl<T> During<T> for Result<T, vk::Result> {
     }
 }
 
-pub(crate) fn c_string(text: &str) -> CString {
-    CString::new(text.replace('\0', "\u{FFFD}")).expect("no NUL is left")
+/// Any text as C takes it, written to `room`.
+pub(crate) fn c_str<'a>(text: &str, room: &'a mut String) -> &'a CStr {
+    room.clear();
+    room.extend(text.chars().map(|c| if c == '\0' { char::REPLACEMENT_CHARACTER } else { c }));
+    room.push('\0');
+    CStr::from_bytes_with_nul(room.as_bytes()).expect("the only NUL is at the end")
 }
 
 pub(crate) fn format(format: Format) -> vk::Format {

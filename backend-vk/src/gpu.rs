@@ -12,7 +12,7 @@ use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 use lockstride_core::{Error, ErrorKind, Result};
 
 use crate::adapter::Physical;
-use crate::convert::c_string;
+use crate::convert::c_str;
 use crate::instance::Instance;
 
 pub(crate) struct Gpu {
@@ -88,10 +88,10 @@ impl Gpu {
     #[inline]
     pub(crate) fn name(&self, object: impl vk::Handle, label: &str) {
         if let Some(debug) = self.debug.as_ref().filter(|_| !label.is_empty()) {
-            let label = c_string(label);
+            let mut room = String::new();
             let info = vk::DebugUtilsObjectNameInfoEXT::default()
                 .object_handle(object)
-                .object_name(&label);
+                .object_name(c_str(label, &mut room));
             // SAFETY: the object is alive and not yet shared. A missing name harms nothing.
             let _ = unsafe { debug.set_debug_utils_object_name(&info) };
         }

@@ -32,6 +32,8 @@ pub(crate) struct Recorder {
     push_set: (Handle, vk::DescriptorSet),
     pub(crate) query_pools: Vec<Owner<vk::QueryPool>>,
     pub(crate) queries: u32,
+    /// Kept for its capacity.
+    scope_name: String,
 }
 
 const _: () = assert!(
@@ -124,6 +126,7 @@ impl Recorder {
             push_set: (Handle::NONE, vk::DescriptorSet::null()),
             query_pools: Vec::new(),
             queries: 0,
+            scope_name: String::new(),
         })
     }
 
@@ -164,6 +167,9 @@ impl Recorder {
     ) -> Result<()> {
         // SAFETY: the core passes live textures.
         let texture = |handle| unsafe { Texture::get(handle) };
+        // lavapipe 22 resolves to an image's first layer, whichever the view names.
+        let copied =
+            |target: &Target| target.resolve.filter(|&to| texture(to).view.layers.start > 0);
         let mut attachments = [vk::RenderingAttachmentInfo::default(); MAX_COLOR_TARGETS + 1];
         for (attachment, target) in attachments.iter_mut().zip(targets) {
             let (load, clear) = convert::load(target.load);
@@ -173,12 +179,12 @@ impl Recorder {
                 .image_layout(layout)
                 .load_op(load)
                 .clear_value(clear)
-                .store_op(if target.store {
+                .store_op(if target.store || copied(target).is_some() {
                     vk::AttachmentStoreOp::STORE
                 } else {
                     vk::AttachmentStoreOp::DONT_CARE
                 });
-            if let Some(resolve) = target.resolve {
+            if let Some(resolve) = target.resolve.filter(|_| copied(target).is_none()) {
                 *attachment = attachment
                     .resolve_mode(vk::ResolveModeFlags::AVERAGE)
                     .resolve_image_view(texture(resolve).attached())
@@ -208,8 +214,12 @@ impl Recorder {
                 let recorded = this.commands(list, commands);
                 this.gpu.cmd_end_rendering(this.raw);
                 recorded
-            })
+            })?;
+            for (from, to) in targets.iter().filter_map(|t| Some((t.texture, copied(t)?))) {
+                self.resolve(texture(from), texture(to), size);
+            }
         }
+        Ok(())
     }
 
     unsafe fn commands(&mut self, list: &List, commands: &[Command]) -> Result<()> {
@@ -403,10 +413,10 @@ impl Recorder {
                 Command::BlendConstant(color) => gpu.cmd_set_blend_constants(raw, &color),
                 Command::PushScope { start, end } => {
                     if let Some(debug) = &gpu.debug {
-                        let name = convert::c_string(&list.text[start..end]);
+                        let name = convert::c_str(&list.text[start..end], &mut self.scope_name);
                         debug.cmd_begin_debug_utils_label(
                             raw,
-                            &vk::DebugUtilsLabelEXT::default().label_name(&name),
+                            &vk::DebugUtilsLabelEXT::default().label_name(name),
                         );
                     }
                 }

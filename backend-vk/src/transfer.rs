@@ -189,6 +189,31 @@ impl Recorder {
         }
     }
 
+    /// Averages samples as a step of its own, ordered against everything around it.
+    pub(crate) unsafe fn resolve(&mut self, from: &Texture, to: &Texture, size: [u32; 2]) {
+        let [(source, _, extent), (target, ..)] =
+            [from, to].map(|t| t.locate(Region::new([0, 0], size)));
+        let region = [vk::ImageResolve::default()
+            .src_subresource(source)
+            .dst_subresource(target)
+            .extent(extent)];
+        let (read, write) = (ImageLayout::TRANSFER_SRC_OPTIMAL, ImageLayout::TRANSFER_DST_OPTIMAL);
+        let visits = [Visit::layers(from, source, read), Visit::layers(to, target, write)];
+        // SAFETY: the caller's contract.
+        unsafe {
+            self.visit(Work::Any, visits.into_iter(), |this| {
+                this.gpu.cmd_resolve_image(
+                    this.raw,
+                    from.image.raw,
+                    read,
+                    to.image.raw,
+                    write,
+                    &region,
+                );
+            });
+        }
+    }
+
     pub(crate) unsafe fn generate_mips(&mut self, texture: &Texture) {
         let (view, image) = (&texture.view, texture.image.raw);
         let whole = |mip| {
