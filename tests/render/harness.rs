@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "which helpers are used depends on the features")]
 
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::AnyBitPattern;
@@ -101,6 +102,22 @@ pub(crate) fn run_needing(backend: Backend, needs: Capabilities, body: fn(&Devic
         assert_eq!(error.downcast::<Error>()?.kind(), ErrorKind::Unsupported);
         Ok(())
     });
+}
+
+/// Runs the calling test again in a process of its own, with these variables set.
+pub(crate) fn with_env(variables: &[(&str, &str)], body: impl FnOnce() -> Outcome) -> Outcome {
+    const CHILD: &str = "LOCKSTRIDE_TEST_CHILD";
+    if std::env::var_os(CHILD).is_some() {
+        return body();
+    }
+    let test = std::thread::current().name().ok_or("a test's thread has its name")?.to_owned();
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["--exact", "--nocapture", &test]).env(CHILD, "1").envs(variables.iter().copied());
+    let output = command.output()?;
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success() && out.contains(" 1 passed"), "{}\n{out}{err}", output.status);
+    print!("{out}");
+    Ok(())
 }
 
 /// Submits `encoder`, and returns the texture's first mip after it.

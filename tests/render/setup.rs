@@ -1,7 +1,6 @@
 //! Bad input, missing drivers, and proof that the harness notices a driver's complaint.
 
 use std::ffi::OsString;
-use std::process::Command;
 
 use lockstride::*;
 
@@ -14,21 +13,6 @@ on_both_backends!(zero_and_huge_sizes_are_refused, a_draw_past_the_end_is_refuse
 const NO_VULKAN: [(&str, &str); 2] =
     [("VK_ICD_FILENAMES", "no-such-driver.json"), ("VK_DRIVER_FILES", "no-such-driver.json")];
 const NO_GL: [(&str, &str); 1] = [("__EGL_VENDOR_LIBRARY_FILENAMES", "no-such-driver.json")];
-
-/// Runs the calling test again in a process with these variables, as drivers read them only once.
-fn with_env(variables: &[(&str, &str)], body: impl FnOnce() -> Outcome) -> Outcome {
-    const CHILD: &str = "LOCKSTRIDE_TEST_CHILD";
-    if std::env::var_os(CHILD).is_some() {
-        return body();
-    }
-    let test = std::thread::current().name().ok_or("a test's thread has its name")?.to_owned();
-    let mut command = Command::new(std::env::current_exe()?);
-    command.args(["--exact", &test]).env(CHILD, "1").envs(variables.iter().copied());
-    let output = command.output()?;
-    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success() && out.contains(" 1 passed"), "{}\n{out}{err}", output.status);
-    Ok(())
-}
 
 /// Asserts that the default choice of backend opens `api`, and draws.
 fn assert_falls_to(api: Api) -> Outcome {
@@ -52,7 +36,7 @@ fn backend_names_parse_in_any_case() {
 
 #[test]
 fn an_unknown_backend_in_the_environment_is_named() -> Outcome {
-    with_env(&[("LOCKSTRIDE_BACKEND", "dx12")], || {
+    harness::with_env(&[("LOCKSTRIDE_BACKEND", "dx12")], || {
         assert_fails(
             Backend::from_env(),
             ErrorKind::UnknownBackend,
@@ -64,7 +48,7 @@ fn an_unknown_backend_in_the_environment_is_named() -> Outcome {
 
 #[test]
 fn no_usable_driver_says_what_was_tried_and_why() -> Outcome {
-    with_env(&[&NO_VULKAN[..], &NO_GL].concat(), || {
+    harness::with_env(&[&NO_VULKAN[..], &NO_GL].concat(), || {
         let error = Device::headless(Backend::Auto).expect_err("there is no driver");
         assert_eq!(error.kind(), ErrorKind::NoDriver);
         for api in ["Vulkan: ", "OpenGL: "] {
@@ -79,7 +63,7 @@ fn no_usable_driver_says_what_was_tried_and_why() -> Outcome {
 
 #[test]
 fn a_machine_with_only_opengl_works() -> Outcome {
-    with_env(&NO_VULKAN, || {
+    harness::with_env(&NO_VULKAN, || {
         assert_fails(Device::headless(Backend::Vulkan), ErrorKind::NoDriver, &["Vulkan"]);
         assert_falls_to(Api::Gl)
     })
@@ -87,7 +71,7 @@ fn a_machine_with_only_opengl_works() -> Outcome {
 
 #[test]
 fn a_machine_with_only_vulkan_works() -> Outcome {
-    with_env(&NO_GL, || {
+    harness::with_env(&NO_GL, || {
         assert_fails(Device::headless(Backend::Gl), ErrorKind::NoDriver, &["OpenGL"]);
         assert_falls_to(Api::Vulkan)
     })
@@ -95,7 +79,7 @@ fn a_machine_with_only_vulkan_works() -> Outcome {
 
 #[test]
 fn opengl_older_than_4_5_is_refused() -> Outcome {
-    with_env(&[("MESA_GL_VERSION_OVERRIDE", "3.3")], || {
+    harness::with_env(&[("MESA_GL_VERSION_OVERRIDE", "3.3")], || {
         // The variable is Mesa's, so ask for Mesa's adapter.
         let opened = Device::new(Backend::Gl, &DeviceDesc::default().adapter("llvmpipe"));
         assert_fails(opened, ErrorKind::NoDriver, &["OpenGL", "4.5"]);
