@@ -93,7 +93,7 @@ pub(crate) struct Instances {
     camera: Orbit,
 }
 
-pub(crate) const CAMERA: Orbit = Orbit { yaw: 0.0, pitch: 0.62, distance: 8.5 };
+pub(crate) const CAMERA: Orbit = Orbit { yaw: 0.0, pitch: 0.75, distance: 10.5 };
 const DEPTH: Format = Format::Depth32Float;
 
 impl Example for Instances {

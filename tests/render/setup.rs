@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use lockstride::*;
 
 use crate::common::{self, Example};
-use crate::examples::triangle::Triangle;
+use crate::examples::{cube::Cube, model::Model, triangle::Triangle};
 use crate::harness::{self, Image, Outcome, assert_fails};
 
 on_both_backends!(zero_and_huge_sizes_are_refused, a_draw_past_the_end_is_refused);
@@ -153,6 +153,17 @@ fn an_example_explains_bad_flags() {
         let error = start::<Triangle>(&[args, ["--out", unwritable]].concat()).expect_err(cause);
         assert!(error.to_string().contains(cause), "{args:?} gave: {error}");
     }
+}
+
+#[test]
+fn an_example_takes_flags_of_its_own() -> Outcome {
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/flags.png");
+    let shared = ["--size", "8x8", "--time", "-1", "--out", path];
+    start::<Model>(&[&shared[..], &["--indexed", "false"]].concat())?;
+    start::<Cube>(&[&shared[..], &["--layout", "interleaved", "--index", "U8"]].concat())?;
+    let error = start::<Cube>(&["--index", "u64"]).expect_err("there is no such index");
+    assert!(error.to_string().contains("u8, u16, u32"), "{error}");
+    Ok(())
 }
 
 #[test]

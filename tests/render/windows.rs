@@ -30,6 +30,7 @@ in_windows! {
     vsync_switches_off_and_on,
     resizing_skips_empty_sizes_and_resumes,
     a_resize_that_the_surface_has_not_heard_of_is_harmless,
+    offscreen_passes_between_frames_leave_the_window_alone,
     one_device_draws_to_several_windows,
     dropped_and_forgotten_frames_show_nothing,
     an_expired_frame_is_refused,
@@ -166,6 +167,26 @@ fn a_resize_that_the_surface_has_not_heard_of_is_harmless(desktop: &Desktop) -> 
         show(&device, &mut surface, 0.0)?;
         surface.resize(size);
         show(&device, &mut surface, 1.0)?;
+        window.assert_shows(&picture(size, 188, 255))?;
+    }
+    Ok(())
+}
+
+fn offscreen_passes_between_frames_leave_the_window_alone(desktop: &Desktop) -> Outcome {
+    let (window, device, mut surface) = desktop.open(SurfaceDesc::new(SIZE))?;
+    let offscreen = device.texture(&TextureDesc::target(Format::Rgba8Unorm, [8, 8]))?;
+    for size in [SIZE, [200, 100]] {
+        device.submit(record(&device, &offscreen, 0.0)?)?;
+        window.resize(size)?;
+        surface.resize(size);
+        let frame = acquire(&device, &mut surface)?;
+        device.submit(record(&device, &frame, 1.0)?)?;
+        // This pass leaves a small scissor and no channel to write.
+        let masked = PipelineDesc::new(offscreen.formats()).write_mask(Channels::empty());
+        let (pipeline, mut encoder) = (device.pipeline(Corner, &masked)?, device.encoder());
+        encoder.render(offscreen.keep())?.bind(&pipeline)?.draw(Draw::count(3))?;
+        device.submit(encoder)?;
+        frame.present()?;
         window.assert_shows(&picture(size, 188, 255))?;
     }
     Ok(())
