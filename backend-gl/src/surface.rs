@@ -8,6 +8,7 @@ use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use lockstride_core::driver::{self, Object, Surfaces, Window};
 use lockstride_core::{Error, ErrorKind, Format, Result, SurfaceDesc, TextureDesc};
+use raw_window_handle::RawWindowHandle;
 
 use crate::context::{Context, platform_error};
 use crate::driver::Driver;
@@ -19,8 +20,9 @@ struct Swapchain {
     /// Holds the frame's texture.
     framebuffer: Option<NativeFramebuffer>,
     size: [i32; 2],
-    surface: Surface<WindowSurface>,
-    _window: Window,
+    /// `None` only if replacing it failed.
+    surface: Option<Surface<WindowSurface>>,
+    window: Window,
     gpu: Arc<Gpu>,
 }
 
@@ -41,20 +43,35 @@ unsafe impl Surfaces for Driver {
         Ok(Box::new(Swapchain {
             framebuffer: None,
             size: [0; 2],
-            surface,
-            _window: window,
+            surface: Some(surface),
+            window,
             gpu: self.gpu.clone(),
         }))
     }
 }
 
 impl Swapchain {
-    fn enter(&self) -> Result<&Context> {
-        let context = context(&self.gpu)?;
-        if !self.surface.is_current(&context.raw) {
-            context.raw.make_current(&self.surface).map_err(platform_error)?;
+    fn enter(&self) -> Result<(&Context, &Surface<WindowSurface>)> {
+        let lost = || Error::new(ErrorKind::SurfaceLost, "the window has no surface");
+        let (context, surface) = (context(&self.gpu)?, self.surface.as_ref().ok_or_else(lost)?);
+        if !surface.is_current(&context.raw) {
+            context.raw.make_current(surface).map_err(platform_error)?;
         }
-        Ok(context)
+        Ok((context, surface))
+    }
+
+    /// EGL may keep an X window's old size until after the next swap, which would show one wrong
+    /// frame. A new surface measures the window afresh.
+    fn renew_on_x11(&mut self, size: [NonZeroU32; 2]) -> Result<()> {
+        let handle = self.window.window_handle().map(|handle| handle.as_raw());
+        if matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_))) {
+            let context = context(&self.gpu)?;
+            context.leave_window()?;
+            // A window has one surface at a time.
+            self.surface = None;
+            self.surface = Some(context.surface(&self.window, size)?);
+        }
+        Ok(())
     }
 }
 
@@ -65,13 +82,14 @@ unsafe impl driver::Swapchain for Swapchain {
     }
 
     unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)> {
-        let (gpu, context) = (&self.gpu, self.enter()?);
         let [width, height] =
             desc.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
-        self.surface.resize(&context.raw, width, height);
+        self.renew_on_x11([width, height])?;
+        let (gpu, (context, surface)) = (&self.gpu, self.enter()?);
+        surface.resize(&context.raw, width, height);
         let interval =
             if desc.vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
-        if let Err(error) = self.surface.set_swap_interval(&context.raw, interval) {
+        if let Err(error) = surface.set_swap_interval(&context.raw, interval) {
             log::warn!("the window keeps its vsync setting: {error}");
         }
         let texture = Texture::new(gpu, &TextureDesc::target(self.format(desc.srgb)?, desc.size));
@@ -83,6 +101,8 @@ unsafe impl driver::Swapchain for Swapchain {
                 .into_iter()
                 .for_each(|old| gpu.delete_framebuffer(old));
             // A context that was first made current with no window draws to no buffer of it.
+            // Mesa takes `BACK` for the front buffer unless the window's framebuffer is bound.
+            gpu.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
             gpu.named_framebuffer_draw_buffer(None, glow::BACK);
         }
         self.size = desc.size.map(|side| side as i32);
@@ -94,7 +114,7 @@ unsafe impl driver::Swapchain for Swapchain {
     }
 
     unsafe fn present(&mut self, _: usize) -> Result<()> {
-        let (gpu, context, [width, height]) = (&self.gpu, self.enter()?, self.size);
+        let (gpu, (context, surface), [width, height]) = (&self.gpu, self.enter()?, self.size);
         // The bytes are already encoded, and the last pass's scissor does not apply.
         let suspended = [glow::FRAMEBUFFER_SRGB, glow::SCISSOR_TEST];
         // SAFETY: the context is current with this window.
@@ -119,7 +139,7 @@ unsafe impl driver::Swapchain for Swapchain {
             );
             suspended.into_iter().for_each(|state| gpu.enable(state));
         }
-        self.surface.swap_buffers(&context.raw).map_err(platform_error)
+        surface.swap_buffers(&context.raw).map_err(platform_error)
     }
 }
 
