@@ -1,5 +1,8 @@
 //! A glTF viewer: run-time vertex layouts, metallic-roughness lighting, a shadow map, MSAA and tone
 //! mapping. Drag to orbit, and turn the wheel to zoom.
+//!
+//! It shows a model at rest, without animation, skins or morph targets. Of the extensions that a
+//! file may require it has `KHR_mesh_quantization`, and refuses the others by name.
 
 mod camera;
 #[path = "../common/mod.rs"]

@@ -291,6 +291,10 @@ fn a_broken_file_gets_a_message_that_names_the_cause() {
     assert!(
         message(sample.write("short.glb", b"glTF\x02\0\0\0\x04\0\0\0")).contains("length of 4")
     );
+    sample.json["meshes"][0]["primitives"] = vec![sample.primitive().clone(); 1001].into();
+    sample.json["nodes"] = vec![json!({ "mesh": 0 }); 1000].into();
+    sample.json["scenes"][0]["nodes"] = (0..1000).collect();
+    assert!(message(sample.save()).contains("more than 1000000 primitives"));
     sample.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
     assert!(message(sample.save()).contains("KHR_draco_mesh_compression"));
 }

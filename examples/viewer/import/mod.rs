@@ -20,6 +20,9 @@ use self::file::File;
 use self::material::Materials;
 use crate::model::{Instance, Model, Primitive};
 
+/// Nodes times primitives grows with the square of a file's size.
+const MAX_INSTANCES: usize = 1_000_000;
+
 /// The attributes that may come with positions, their vertex inputs, and their possible shapes.
 const ATTRIBUTES: [(Semantic, &str, &[Dimensions]); 5] = [
     (Semantic::Normals, "normal", &[Vec3]),
@@ -82,6 +85,8 @@ impl Importer<'_> {
             self.meshes.insert(mesh.index(), first..self.model.primitives.len());
         }
         let primitives = self.meshes[&mesh.index()].clone();
+        let room = primitives.len() <= MAX_INSTANCES - self.model.instances.len();
+        ensure!(room, "its nodes draw more than {MAX_INSTANCES} primitives");
         self.model.instances.extend(primitives.map(|primitive| Instance { primitive, transform }));
         Ok(())
     }
