@@ -2,6 +2,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(test)]
+#[macro_use]
+#[path = "../../tests/render/harness.rs"]
+mod harness;
 mod programs;
 mod scenes;
 
@@ -93,4 +97,50 @@ fn panel(scene: Scene, [width, height]: [u32; 2]) -> Option<Rect> {
 
 fn main() -> ExitCode {
     common::run::<Geometry>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::{Image, Outcome};
+
+    on_both_backends! {
+        the_outline_has_no_gap: GEOMETRY,
+        each_scene_shows_in_its_panel: GEOMETRY,
+    }
+
+    fn show(device: &Device, scene: Option<Scene>, size: [u32; 2]) -> Result<Image> {
+        Ok(Image {
+            size,
+            pixels: common::render::<Geometry>(device, &Flags { scene }, size, [1.0])?,
+        })
+    }
+
+    fn the_outline_has_no_gap(device: &Device) -> Outcome {
+        let image = show(device, Some(Scene::Silhouette), [400, 400])?;
+        let is_paper = |[red, _, blue, _]: [u8; 4]| blue > 145 && red.abs_diff(blue) < 50;
+        let is_knot = |[red, green, ..]: [u8; 4]| red.saturating_sub(green) > 85;
+        assert!(image.pixels.iter().filter(|&&pixel| is_knot(pixel)).count() > 20_000);
+        for (x, y) in (1..399).flat_map(|x| (1..399).map(move |y| (x, y))) {
+            let around = [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)];
+            let on_paper = around.iter().any(|&(x, y)| is_paper(image.at(x, y)));
+            assert!(!(is_knot(image.at(x, y)) && on_paper), "no ink at ({x}, {y})");
+        }
+        Ok(())
+    }
+
+    fn each_scene_shows_in_its_panel(device: &Device) -> Outcome {
+        let all = show(device, None, [400, 240])?;
+        for &scene in Scene::value_variants() {
+            let Rect { origin: [left, top], size } = panel(scene, all.size).unwrap();
+            // Backdrops are symmetric, and no scene is.
+            let differs = |x, y| {
+                all.at(left + x, top + y)[0].abs_diff(all.at(left + size[0] - 1 - x, top + y)[0])
+                    > 20
+            };
+            let drawn = (0..size[0]).flat_map(|x| (0..size[1]).filter(move |&y| differs(x, y)));
+            assert!(drawn.count() > 500, "{scene:?}");
+        }
+        show(device, None, [1, 1]).map(drop)
+    }
 }

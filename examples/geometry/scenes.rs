@@ -12,7 +12,7 @@ use lockstride::{
 use crate::common::shapes::{Shape, ShapeVertex};
 use crate::programs::*;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub(crate) enum Scene {
     /// Four control points to a curve
     Bezier,

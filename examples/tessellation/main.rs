@@ -3,6 +3,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(test)]
+#[macro_use]
+#[path = "../../tests/render/harness.rs"]
+mod harness;
 
 use std::process::ExitCode;
 
@@ -173,4 +177,23 @@ fn cube() -> Vec<Corner> {
 
 fn main() -> ExitCode {
     common::run::<Tessellation>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::Outcome;
+
+    on_both_backends! { higher_levels_round_the_planet: TESSELLATION }
+
+    fn higher_levels_round_the_planet(device: &Device) -> Outcome {
+        // 85% of the way to the sphere's upper left edge, which the octahedron does not reach.
+        let brightness = |level| {
+            let flags = Flags { level, wireframe: false };
+            let pixels = common::render::<Tessellation>(device, &flags, [200, 200], [0.0])?;
+            Result::Ok(pixels[66 * 200 + 53][..3].iter().copied().max())
+        };
+        assert!(brightness(1)? < Some(70) && brightness(48)? > Some(100));
+        Ok(())
+    }
 }

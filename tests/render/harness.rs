@@ -52,6 +52,7 @@ impl DriverErrors {
             let mut limits = Limits::PORTABLE;
             // These two are capabilities more than limits.
             (limits.max_line_width, limits.max_anisotropy) = (8, 16);
+            let limits = limits.strictest(&desc.limits.unwrap_or(limits));
             desc = desc.limits(limits).optional_extensions(false);
         }
         let errors = self.clone();
