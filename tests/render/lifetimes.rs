@@ -144,7 +144,7 @@ fn indices_past_the_vertices_are_safe(device: &Device) -> Outcome {
             first_instance: 0,
         };
         let args = bound.transient(&[far])?;
-        bound.draw_indirect(&vertices, args).map(drop)
+        bound.draw_indirect(&vertices, args)?.draw(mesh.range(0..1)).map(drop)
     })?;
     assert!(row[0] == 7 && row.iter().all(|value| matches!(value, 0 | 7)), "{row:?}");
 

@@ -109,7 +109,8 @@ fn dropping_the_device_stops_busy_threads_with_an_error() {
         let errors = DriverErrors::default();
         let device = open(backend, &errors.watch(DeviceDesc::default()));
         let plot = device.pipeline(Plot, &row_desc()).unwrap();
-        let (sender, started) = mpsc::channel();
+        // Until the receiver goes, it keeps the threads from outrunning the device.
+        let (sender, started) = mpsc::sync_channel(0);
         let threads = [(); 3].map(|()| {
             let (loader, plot, sender) = (device.loader(), plot.clone(), sender.clone());
             thread::spawn(move || -> Result<()> {
@@ -124,7 +125,7 @@ fn dropping_the_device_stops_busy_threads_with_an_error() {
         });
         drop(sender);
         started.iter().take(30).for_each(|()| device.poll().unwrap());
-        drop((device, plot));
+        drop((started, device, plot));
         for thread in threads {
             assert_fails(thread.join().unwrap(), ErrorKind::DeviceLost, &["dropped"]);
         }
