@@ -52,9 +52,10 @@ impl Buffer {
         unsafe {
             let name = gpu.create_named_buffer().map_err(no_name)?.0;
             self.name.set(name);
-            (gpu.calls.named_buffer_storage)(name.get(), size as isize, contents, flags);
             gpu.label(glow::BUFFER, name, label);
-            gpu.allocated(size as u64)
+            gpu.allocating(size as u64, || {
+                (gpu.calls.named_buffer_storage)(name.get(), size as isize, contents, flags)
+            })
         }
     }
 

@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_void};
 use std::num::NonZeroU32;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 
 use glow::HasContext;
@@ -38,6 +38,7 @@ pub(crate) struct Gpu {
     pub(crate) trash: Mutex<Vec<(Kind, NonZeroU32)>>,
     /// Whether something was allocated since the last look at `glGetError`.
     unchecked: AtomicBool,
+    ruined: OnceLock<Error>,
     /// The debug callback reads it, so it goes after the context.
     messages: Messages,
 }
@@ -78,6 +79,7 @@ impl Gpu {
                 deferred: Mutex::default(),
                 trash: Mutex::default(),
                 unchecked: AtomicBool::new(false),
+                ruined: OnceLock::new(),
                 messages,
             }))
         }
@@ -114,21 +116,37 @@ impl Gpu {
     /// Makes the context current, and then what other threads have asked for.
     pub(crate) fn catch_up(&self) -> Result<()> {
         self.enter()?;
+        if let Some(error) = self.ruined.get() {
+            return Err(error.clone());
+        }
         let deferred = std::mem::take(&mut *lock(&self.deferred));
-        // Each is made even if one fails: commands will name them all.
-        deferred.into_iter().map(|make| make()).fold(Ok(()), Result::and)
+        deferred.into_iter().try_for_each(|make| make()).map_err(|error| self.ruin(error))
     }
 
-    /// Notes an allocation. Asking for errors stalls a threaded driver, so small ones share a look.
+    /// A resource that is already in use has no memory. Going on would lose its data in silence.
+    fn ruin(&self, cause: Error) -> Error {
+        let message = format_args!("a resource that was made earlier got no memory: {cause}");
+        self.ruined.get_or_init(|| Error::new(ErrorKind::DeviceLost, message)).clone()
+    }
+
+    /// Runs `allocate`. Asking for errors stalls a threaded driver, so small ones share a look.
     ///
     /// # Safety
     ///
     /// The context is current.
     #[inline]
-    pub(crate) unsafe fn allocated(&self, bytes: u64) -> Result<()> {
-        self.unchecked.store(true, Relaxed);
+    pub(crate) unsafe fn allocating(&self, bytes: u64, allocate: impl FnOnce()) -> Result<()> {
+        if bytes < 64 << 10 {
+            allocate();
+            self.unchecked.store(true, Relaxed);
+            return Ok(());
+        }
         // SAFETY: the caller's contract.
-        if bytes < 64 << 10 { Ok(()) } else { unsafe { self.check_allocations() } }
+        unsafe {
+            self.check_allocations()?;
+            allocate();
+            self.take_errors()
+        }
     }
 
     /// # Safety
@@ -138,6 +156,14 @@ impl Gpu {
         if !self.unchecked.swap(false, Relaxed) {
             return Ok(());
         }
+        // SAFETY: the caller's contract.
+        unsafe { self.take_errors() }.map_err(|error| self.ruin(error))
+    }
+
+    /// # Safety
+    ///
+    /// The context is current.
+    unsafe fn take_errors(&self) -> Result<()> {
         // SAFETY: the caller's contract.
         let errors = std::iter::repeat_with(|| unsafe { self.get_error() });
         // There is one flag for each kind of error. The others are left by raw calls.

@@ -80,7 +80,10 @@ impl Texture {
                 .create_named_texture(convert::target(desc.dimension, desc.samples))
                 .map_err(no_name)?;
             self.name.set(raw.0);
-            match desc.dimension {
+            self.complete(raw);
+            gpu.label(glow::TEXTURE, raw.0, label);
+            let texels: u64 = desc.size.iter().map(|&side| u64::from(side)).product();
+            gpu.allocating(4 * texels, || match desc.dimension {
                 Dimension::D2 if desc.samples > 1 => {
                     (gpu.calls.texture_storage_2d_multisample)(
                         raw.0.get(),
@@ -95,10 +98,7 @@ impl Texture {
                     gpu.texture_storage_2d(raw, mips, internal, width, height)
                 }
                 _ => gpu.texture_storage_3d(raw, mips, internal, width, height, depth),
-            }
-            self.complete(raw);
-            gpu.label(glow::TEXTURE, raw.0, label);
-            gpu.allocated(desc.size.iter().map(|&side| u64::from(side)).product::<u64>() * 4)
+            })
         }
     }
 
