@@ -174,12 +174,17 @@ fn block(format: Format) -> (u128, [f32; 4]) {
 }
 
 fn compressed_blocks_decode(device: &Device) -> Outcome {
+    // SwiftShader decodes blocks only for draws, so this samples in one.
+    let target = device.texture(&TextureDesc::target(Format::Rgba32Float, [1, 1]))?;
+    let blit = device.pipeline(Textured, &PipelineDesc::new(target.formats()))?;
     for format in sampled(device).into_iter().filter(|format| format.is_compressed()) {
         let (bits, value) = block(format);
         let bytes = &bits.to_le_bytes()[..format.block_bytes() as usize];
         let texture = device.texture_with(&TextureDesc::sampled(format, [4, 4]), bytes)?;
         println!("{format:?}");
-        assert_near(&centre(device, &texture, Scalar::F32)?, &value, 0.01);
+        let (source, mut encoder) = (Source::nearest(device, &texture)?, device.encoder());
+        encoder.render(target.keep())?.bind(&blit)?.group_once(&source)?.draw(Draw::count(3))?;
+        assert_near(&read_texture(device, encoder, &target)?, &value, 0.01);
     }
     Ok(())
 }

@@ -157,6 +157,10 @@ fn huge_draws_and_dispatches_are_refused(device: &Device) -> Outcome {
                 assert_fails(bound.draw_many(mesh, parts), ErrorKind::OutOfRange, &[]);
             }
         }
+        // Some devices draw these parts one by one.
+        let endless = std::iter::repeat_n(Part::ALL, usize::MAX);
+        let narrow = Draw::indexed(&vertices, bound.transient(&[0_u8])?);
+        past(bound.draw_many(narrow, endless), "max_resource_bytes");
         for count in [1 << 28, usize::MAX] {
             past(
                 bound.draw_many(&vertices, std::iter::repeat_n(Part::ALL, count)),

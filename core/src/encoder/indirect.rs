@@ -34,16 +34,16 @@ impl<P: Program> Bound<'_, P> {
                 "the number of parts that `gl_DrawID` counts"
             );
         }
+        let indexed = source.indices.is_some();
+        let stride = args_size(indexed);
+        let size = (parts.len() as u64).saturating_mul(stride.into());
+        within!(recording.shared.info.limits, max_resource_bytes, size, "the size of the parts");
         if recording.bound.pending & EMULATED != 0
             && (pipeline.closes_loop || source.indices.is_none())
             || source.indices.is_some_and(|(_, ty)| recording.must_widen(ty))
         {
             return self.draw_each(&geometry, source, parts);
         }
-        let indexed = source.indices.is_some();
-        let stride = args_size(indexed);
-        let size = (parts.len() as u64).saturating_mul(stride.into());
-        within!(recording.shared.info.limits, max_resource_bytes, size, "the size of the parts");
         let (mut args, mut next) = recording.reserve(size as u32, 4)?;
         let (mut written, mut any) = (0, false);
         for part in parts.take((args.size / stride) as usize) {
@@ -141,11 +141,15 @@ impl<P: Program> Bound<'_, P> {
             "{} reads `gl_DrawID`, so `draw_many` needs indices that the device reads, and no line loop",
             self.pipeline.owned.label
         );
-        let calls: Vec<_> = parts.map(|part| source.call(part)).collect::<Result<_>>()?;
-        for call in calls.into_iter().filter(|call| call.count > 0 && call.instances > 0) {
+        let mut calls = std::mem::take(&mut self.recording.calls);
+        for part in parts {
+            calls.push(source.call(part)?);
+        }
+        for call in calls.drain(..).filter(|call| call.count > 0 && call.instances > 0) {
             self.bind_streams(geometry)?;
             self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call)?;
         }
+        self.recording.calls = calls;
         Ok(self)
     }
 }

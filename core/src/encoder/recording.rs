@@ -10,7 +10,7 @@ use super::pass::OpenPass;
 use super::readback::Download;
 use crate::bindings::Use;
 use crate::device::Shared;
-use crate::driver::{Command, Driver, List, Op, Recorder, Work};
+use crate::driver::{Command, DrawCall, Driver, List, Op, Recorder, Work};
 use crate::error::ensure;
 use crate::{Error, Result, Texture};
 
@@ -41,6 +41,8 @@ pub(crate) struct Recording {
     last: Work,
     /// What the copies since the last barrier touch.
     copies: Vec<Use>,
+    /// The parts of an emulated `draw_many`. Kept for its capacity.
+    pub(super) calls: Vec<DrawCall>,
     recorder: Option<Box<dyn Recorder>>,
     /// An error from where none could be returned. `submit` reports it.
     failure: Option<Error>,
@@ -62,6 +64,7 @@ impl Recording {
             frames: Vec::new(),
             last: Work::Any,
             copies: Vec::new(),
+            calls: Vec::new(),
             recorder: None,
             failure: None,
         }
