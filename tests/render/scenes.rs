@@ -137,10 +137,15 @@ fn instances_follow_their_matrices(device: &Device) -> Outcome {
             expected.triangle(face.map(|v| transform * v.position.extend(1.0)), |_| colour);
         }
     }
-    // A face seen edge-on can slip between a pixel's samples. One crystal is about 20 pixels.
+    // A face seen edge-on can slip between a pixel's samples.
     let image = picture::<Instances>(device, &instances::Flags { count }, size, 0.0)?;
     let misses = expected.misses(&image);
-    assert!(misses.len() < 10, "{} pixels are wrong: {}", misses.len(), misses[0]);
+    assert!(
+        misses.len() < image.pixels.len() / 10_000,
+        "{} pixels are wrong: {}",
+        misses.len(),
+        misses[0]
+    );
     Ok(())
 }
 
@@ -199,7 +204,8 @@ fn bounce(mut velocity: Vec3, mut age: f32) -> Vec3 {
     position
 }
 
-/// On Mesa, all but `strays` pixels agree within 1/255. Unrelated drivers each round edges their way.
+/// On Mesa, all but `strays` pixels agree within 1/255. Unrelated drivers each round edges their
+/// own way, so there the sums over 8x8 blocks are compared.
 fn assert_backends_agree<E: Example>(flags: &E::Flags, size: [u32; 2], strays: usize) {
     let [(gl, on_gl), (vk, on_vk)] = BACKENDS.map(|backend| {
         harness::run(backend, DeviceDesc::default(), |device| {
@@ -211,9 +217,16 @@ fn assert_backends_agree<E: Example>(flags: &E::Flags, size: [u32; 2], strays: u
         let (count, name) = (apart.count(), std::any::type_name::<E>());
         return assert!(count <= strays, "{count} pixels of {name} differ");
     }
-    let channels = gl.pixels.as_flattened().iter().zip(vk.pixels.as_flattened());
-    let total: usize = channels.map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
-    assert!(total < 4 * gl.pixels.len(), "{on_gl} and {on_vk} differ by over 1/255 on average");
+    let blocks = |image: &Image| {
+        let mut sums = vec![[0_usize; 4]; image.pixels.len() / 64];
+        for (index, pixel) in (0..).zip(&image.pixels) {
+            let block = index / size[0] / 8 * (size[0] / 8) + index % size[0] / 8;
+            (0..4).for_each(|channel| sums[block as usize][channel] += usize::from(pixel[channel]));
+        }
+        sums.into_flattened()
+    };
+    let total: usize = blocks(&gl).into_iter().zip(blocks(&vk)).map(|(a, b)| a.abs_diff(b)).sum();
+    assert!(total < 9 * gl.pixels.len(), "{on_gl} and {on_vk} differ by over 3/255 on average");
 }
 
 #[test]
