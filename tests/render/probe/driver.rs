@@ -98,7 +98,7 @@ unsafe impl Queue for Probed {
                 None
             }
         };
-        assert!(used.iter().all(|buffer| buffer.strong_count() > 0), "a freed buffer is submitted");
+        assert_alive(&used);
         self.real.submit(serial, list, real)?;
         self.submitted = serial;
         self.probe.state().in_flight.extend(used.into_iter().map(|buffer| (serial, buffer)));
@@ -194,6 +194,7 @@ unsafe impl Recorder for ProbedRecorder {
     unsafe fn record(&mut self, list: &List) -> Result<()> {
         self.probe.attempt("record")?;
         self.probe.note_uses(list, &mut self.used);
+        assert_alive(&self.used);
         let planted = self.probe.state().plant == Some(Plant::MissingBarrier);
         if planted { self.real.record(&without_barriers(list)) } else { self.real.record(list) }
     }
@@ -203,6 +204,11 @@ unsafe impl Recorder for ProbedRecorder {
         self.used.clear();
         self.real.reset()
     }
+}
+
+/// Stops before the backend is handed what no longer exists.
+fn assert_alive(used: &[Watched]) {
+    assert!(used.iter().all(|buffer| buffer.strong_count() > 0), "a freed buffer is used");
 }
 
 fn without_barriers(list: &List) -> List {
