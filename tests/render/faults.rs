@@ -46,6 +46,8 @@ fn fail_each_call(backend: Backend, kind: ErrorKind, afterwards: fn(&Device, &Pr
     for turn in 0.. {
         let mut failed = None;
         Probe::run(backend, |device, probe| {
+            // Otherwise the calls would depend on how soon the GPU finishes.
+            probe.state().slow = true;
             probe.state().fault = Some((turn, kind));
             let result = scene(&device, probe);
             failed = probe.state().failed;
