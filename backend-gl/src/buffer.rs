@@ -7,6 +7,7 @@ use glow::HasContext;
 use lockstride_core::Result;
 use lockstride_core::driver::{Buffers, Direction, Handle, Object};
 
+use crate::batch;
 use crate::driver::Factory;
 use crate::gpu::{Kind, Name, lock, no_name, out_of_memory};
 
@@ -104,6 +105,10 @@ unsafe impl Buffers for Factory {
     ) -> Result<(Object, bool)> {
         let (gpu, size) = (&self.0, size as usize);
         let buffer = Arc::new(Buffer { name: Name::new(gpu, Kind::Buffer), mapping: None });
+        if size <= batch::LARGEST && label.is_empty() && gpu.is_here() {
+            buffer.name.set(lock(&gpu.batch).add(gpu, size, contents)?);
+            return Ok((Object::new(buffer), true));
+        }
         let filled = contents.len() == size && gpu.is_here();
         if filled {
             gpu.enter()?;

@@ -33,12 +33,14 @@ macro_rules! calls {
 
 // A `usize` in place of a pointer is an offset into a bound buffer.
 calls! {
+    bind_buffer_range = c"glBindBufferRange"(u32, u32, u32, isize, isize);
     clear_named_buffer_sub_data = c"glClearNamedBufferSubData"(u32, u32, isize, isize, u32, u32, *const c_void);
     clear_tex_image = c"glClearTexImage"(u32, i32, u32, u32, *const c_void);
     clip_control = c"glClipControl"(u32, u32);
     compressed_texture_sub_image_2d = c"glCompressedTextureSubImage2D"(u32, i32, i32, i32, i32, i32, u32, i32, usize);
     compressed_texture_sub_image_3d = c"glCompressedTextureSubImage3D"(u32, i32, i32, i32, i32, i32, i32, i32, u32, i32, usize);
     copy_named_buffer_sub_data = c"glCopyNamedBufferSubData"(u32, u32, isize, isize, isize);
+    create_buffers = c"glCreateBuffers"(i32, *mut u32);
     create_queries = c"glCreateQueries"(u32, i32, *mut u32);
     create_samplers = c"glCreateSamplers"(i32, *mut u32);
     debug_message_callback = c"glDebugMessageCallback"(Option<DebugProc>, *const c_void);

@@ -15,6 +15,7 @@ use glow::HasContext;
 use lockstride_core::{Error, ErrorKind, Messages, Result};
 
 use crate::VertexArraySetup;
+use crate::batch::Batch;
 use crate::calls::{self, Calls, Loader, PolygonOffsetClamp};
 use crate::context::{Context, no_driver};
 
@@ -22,9 +23,10 @@ use crate::context::{Context, no_driver};
 pub(crate) enum Host {
     Own(Context),
     /// The user's function. The driver takes it when it goes, as it may not leave the thread.
-    Adopted(RefCell<Option<Box<dyn Fn() -> Result<()>>>>),
+    Adopted(RefCell<Option<MakeCurrent>>),
 }
 
+type MakeCurrent = Box<dyn Fn() -> Result<()>>;
 type Deferred = Box<dyn FnOnce() -> Result<()> + Send>;
 
 pub(crate) struct Gpu {
@@ -35,6 +37,7 @@ pub(crate) struct Gpu {
     pub(crate) host: Host,
     thread: ThreadId,
     pub(crate) deferred: Mutex<Vec<Deferred>>,
+    pub(crate) batch: Mutex<Batch>,
     pub(crate) trash: Mutex<Vec<(Kind, NonZeroU32)>>,
     /// Whether something was allocated since the last look at `glGetError`.
     unchecked: AtomicBool,
@@ -77,6 +80,7 @@ impl Gpu {
                 host,
                 thread: thread::current().id(),
                 deferred: Mutex::default(),
+                batch: Mutex::default(),
                 trash: Mutex::default(),
                 unchecked: AtomicBool::new(false),
                 ruined: OnceLock::new(),
@@ -119,6 +123,8 @@ impl Gpu {
         if let Some(error) = self.ruined.get() {
             return Err(error.clone());
         }
+        // SAFETY: the context is current.
+        unsafe { lock(&self.batch).store(self) };
         let deferred = std::mem::take(&mut *lock(&self.deferred));
         deferred.into_iter().try_for_each(|make| make()).map_err(|error| self.ruin(error))
     }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use glow::{HasContext, NativeBuffer, NativeSampler};
+use glow::{HasContext, NativeSampler};
 use lockstride_core::driver::{BufferRange, Class, Entry, Handle, Object};
 use lockstride_core::{Result, SamplerDesc};
 
@@ -99,12 +99,12 @@ pub(crate) unsafe fn bind_range(
 ) {
     // SAFETY: the caller's contract.
     unsafe {
-        gpu.bind_buffer_range(
+        (gpu.calls.bind_buffer_range)(
             target,
             unit,
-            buffer::name(buffer).get().map(NativeBuffer),
-            offset as i32,
-            size as i32,
+            buffer::name(buffer).raw(),
+            offset as isize,
+            size as isize,
         )
     }
 }

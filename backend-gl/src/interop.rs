@@ -1,8 +1,8 @@
 //! Sharing a context with code that calls glow itself.
 //!
 //! A raw name is valid while the lockstride value that it came from is alive. New resources are
-//! filled by the next [`Device::submit`] or [`Device::poll`], and those made on another thread get
-//! their name only then.
+//! filled by the next [`Device::submit`] or [`Device::poll`], and those made on another thread may
+//! have no name until then.
 //!
 //! lockstride sets all the state that it needs after raw calls. Raw calls must do the same after
 //! lockstride's, which leave clip control at `ZERO_TO_ONE`, the scissor test on, and more.

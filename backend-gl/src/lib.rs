@@ -4,6 +4,7 @@
 //! glow: [`VertexArraySetup`] needs only the derive, and [`interop`] shares a context.
 
 mod adapter;
+mod batch;
 mod buffer;
 mod calls;
 mod context;

@@ -4,6 +4,7 @@
 
 use std::num::NonZeroU32;
 use std::ptr;
+use std::slice::Iter;
 
 use glow::{HasContext, NativeBuffer, NativeProgram, NativeQuery, NativeVertexArray};
 use lockstride_core::driver::{BufferRange, Command, DrawCall, List, Op, Work};
@@ -114,69 +115,79 @@ impl Replayer {
                 if !pipeline.replace(new).is_some_and(|old| ptr::eq(old, new)) {
                     self.bind_pipeline(gpu, new);
                 }
-                rest = self.commands_of(new, gpu, list, rest.as_slice()).iter();
+                rest = self.commands_of(new, gpu, list, rest);
             }
         }
     }
 
     /// Runs commands up to the next pipeline, and returns those left.
+    #[inline(never)]
     unsafe fn commands_of<'a>(
         &mut self,
         pipeline: &Pipeline,
         gpu: &Gpu,
         list: &List,
-        commands: &'a [Command],
-    ) -> &'a [Command] {
-        let (mode, merges) = (pipeline.mode, pipeline.merges);
+        mut rest: Iter<'a, Command>,
+    ) -> Iter<'a, Command> {
+        let (mode, merges, mut ty) = (pipeline.mode, pipeline.merges, IndexType::U32);
         let array = NativeVertexArray(pipeline.array.get().unwrap_or(NonZeroU32::MAX));
-        let (mut rest, mut ty) = (commands.iter(), IndexType::U32);
-        let alone = |call: &DrawCall| call.instances == 1 && call.first_instance == 0;
-        while let Some(command) = rest.next() {
-            let left = rest.as_slice();
+        loop {
+            let here = rest.clone();
+            let Some(command) = rest.next() else { return rest };
             // SAFETY: the caller's contract.
             unsafe {
                 match *command {
-                    Command::DrawIndexed(ref call) => {
-                        let (count, gl_type, offset) =
-                            (call.count as i32, convert::index_type(ty), call.first * ty.size());
-                        match if merges && alone(call) { call.followers(true, left) } else { 0 } {
-                            0 if alone(call) => (gpu.calls.draw_elements_base_vertex)(
-                                mode,
-                                count,
-                                gl_type,
-                                offset as usize,
-                                call.base_vertex,
-                            ),
-                            0 => gpu.draw_elements_instanced_base_vertex_base_instance(
-                                mode,
-                                count,
-                                gl_type,
-                                offset as i32,
-                                call.instances as i32,
-                                call.base_vertex,
-                                call.first_instance,
-                            ),
-                            more => {
-                                rest = self
-                                    .multi_draw(gpu, mode, Some(ty), commands, left.len(), more)
-                                    .iter()
-                            }
+                    // OpenGL's multi-draws have no instances.
+                    Command::DrawIndexed(DrawCall {
+                        first,
+                        count,
+                        base_vertex,
+                        first_instance: 0,
+                        instances: 1,
+                    }) => match rest.clone().next() {
+                        Some(Command::DrawIndexed(_)) if merges => {
+                            rest = self.multi_draw(gpu, mode, Some(ty), here)
                         }
+                        _ => (gpu.calls.draw_elements_base_vertex)(
+                            mode,
+                            count as i32,
+                            convert::index_type(ty),
+                            (first * ty.size()) as usize,
+                            base_vertex,
+                        ),
+                    },
+                    Command::DrawIndexed(DrawCall {
+                        first,
+                        count,
+                        base_vertex,
+                        first_instance,
+                        instances,
+                    }) => {
+                        let (ty, offset) = (convert::index_type(ty), (first * ty.size()) as i32);
+                        gpu.draw_elements_instanced_base_vertex_base_instance(
+                            mode,
+                            count as i32,
+                            ty,
+                            offset,
+                            instances as i32,
+                            base_vertex,
+                            first_instance,
+                        );
                     }
-                    Command::Draw(ref call) => {
-                        match if merges && alone(call) { call.followers(false, left) } else { 0 } {
-                            0 => gpu.draw_arrays_instanced_base_instance(
-                                mode,
-                                call.first as i32,
-                                call.count as i32,
-                                call.instances as i32,
-                                call.first_instance,
-                            ),
-                            more => {
-                                rest = self
-                                    .multi_draw(gpu, mode, None, commands, left.len(), more)
-                                    .iter()
+                    Command::Draw(DrawCall { first, count, first_instance, instances, .. }) => {
+                        match rest.clone().next() {
+                            Some(Command::Draw(_))
+                                if merges && (first_instance, instances) == (0, 1) =>
+                            {
+                                rest = self.multi_draw(gpu, mode, None, here)
                             }
+                            _ => gpu.draw_arrays_instanced_base_instance(
+                                mode,
+                                first as i32,
+                                count as i32,
+                                instances as i32,
+                                first_instance,
+                            ),
                         }
                     }
                     Command::PushFrom { size, offset, buffer } => {
@@ -215,14 +226,11 @@ impl Replayer {
                             &mut self.shadow.samplers,
                         );
                     }
-                    Command::BindPipeline(_) => {
-                        return &commands[commands.len() - left.len() - 1..];
-                    }
+                    Command::BindPipeline(_) => return here,
                     _ => self.rare_command(gpu, list, command, Some((pipeline, ty))),
                 }
             }
         }
-        &[]
     }
 
     unsafe fn bind_pipeline(&mut self, gpu: &Gpu, pipeline: &Pipeline) {
@@ -239,18 +247,16 @@ impl Replayer {
         }
     }
 
-    /// Draws the command that has `left` after it, with `more` of those. Returns the others.
+    /// Makes one multi-draw of the draws that `commands` start with, and returns the others.
     #[inline(never)]
     unsafe fn multi_draw<'a>(
         &mut self,
         gpu: &Gpu,
         mode: u32,
         ty: Option<IndexType>,
-        commands: &'a [Command],
-        left: usize,
-        more: usize,
-    ) -> &'a [Command] {
-        let (run, rest) = commands[commands.len() - left - 1..].split_at(more + 1);
+        commands: Iter<'a, Command>,
+    ) -> Iter<'a, Command> {
+        let (run, rest) = Command::split_run(commands.as_slice());
         // Batches keep the arguments in the cache, here and in the driver.
         const BATCH: usize = 1024;
         let Self { counts, firsts, offsets, .. } = self;
@@ -288,7 +294,7 @@ impl Replayer {
                 }
             }
         }
-        rest
+        rest.iter()
     }
 
     /// Out of line, to keep the loop over draws in registers.

@@ -12,12 +12,19 @@ use lockstride_core::shader::MAX_PUSH_BYTES;
 
 use crate::convert::During;
 use crate::driver::Factory;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, lock};
+use crate::slots::{Slot, Slots};
 
 pub(crate) struct Buffer {
     gpu: Arc<Gpu>,
     raw: vk::Buffer,
-    allocation: Allocation,
+    memory: Memory,
+}
+
+enum Memory {
+    None,
+    Slot(Slot),
+    Own(Box<Allocation>),
 }
 
 #[inline(always)]
@@ -40,10 +47,18 @@ impl Factory {
         // SAFETY: the size is not zero, and the memory is what the buffer asks for.
         unsafe {
             let raw = gpu.create_buffer(&info, None).during("vkCreateBuffer")?;
-            let mut buffer = Buffer { gpu: gpu.clone(), raw, allocation: Allocation::default() };
-            buffer.allocation =
-                gpu.allocate(gpu.get_buffer_memory_requirements(raw), location, true)?;
-            let (memory, offset) = (buffer.allocation.memory(), buffer.allocation.offset());
+            let mut buffer = Buffer { gpu: gpu.clone(), raw, memory: Memory::None };
+            let needs = gpu.get_buffer_memory_requirements(raw);
+            let (memory, offset);
+            if location == MemoryLocation::GpuOnly && Slots::fits(&needs) {
+                let slot;
+                (slot, memory, offset) = lock(&gpu.slots).take(gpu, needs)?;
+                buffer.memory = Memory::Slot(slot);
+            } else {
+                let allocation = gpu.allocate(needs, location, true)?;
+                (memory, offset) = (allocation.memory(), allocation.offset());
+                buffer.memory = Memory::Own(Box::new(allocation));
+            }
             gpu.bind_buffer_memory(raw, memory, offset).during("vkBindBufferMemory")?;
             gpu.name(raw, label);
             Ok(Object { handle: Handle(raw.as_raw()), owner: Arc::new(buffer) })
@@ -66,7 +81,10 @@ unsafe impl Buffers for Factory {
     }
 
     unsafe fn mapping(&self, buffer: &Object) -> NonNull<u8> {
-        let mapping = buffer.owner.downcast_ref().and_then(|b: &Buffer| b.allocation.mapped_ptr());
+        let mapping = match buffer.owner.downcast_ref() {
+            Some(Buffer { memory: Memory::Own(allocation), .. }) => allocation.mapped_ptr(),
+            _ => None,
+        };
         mapping.expect("the core asks only of mapped buffers").cast()
     }
 }
@@ -75,6 +93,10 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: the core drops objects only once the GPU has finished with them.
         unsafe { self.gpu.destroy_buffer(self.raw, None) };
-        self.gpu.free(&mut self.allocation);
+        match &mut self.memory {
+            Memory::None => {}
+            Memory::Slot(slot) => lock(&self.gpu.slots).give(&self.gpu, *slot),
+            Memory::Own(allocation) => self.gpu.free(allocation),
+        }
     }
 }

@@ -14,6 +14,7 @@ use lockstride_core::{Error, ErrorKind, Result};
 use crate::adapter::Physical;
 use crate::convert::c_str;
 use crate::instance::Instance;
+use crate::slots::Slots;
 
 pub(crate) struct Gpu {
     pub(crate) device: ash::Device,
@@ -23,6 +24,8 @@ pub(crate) struct Gpu {
     /// Only the device's thread uses it.
     pub(crate) queue: vk::Queue,
     pub(crate) family: u32,
+    /// Locked before `allocator`.
+    pub(crate) slots: Mutex<Slots>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     owned: bool,
     pub(crate) instance: Arc<Instance>,
@@ -50,6 +53,7 @@ impl Gpu {
                 .with_max_host_memblock_size(64 << 20),
         });
         Ok(Arc::new(Self {
+            slots: Mutex::default(),
             allocator: ManuallyDrop::new(Mutex::new(allocator.map_err(allocation_error)?)),
             multi_draw: (physical.features.multi_draws > 0)
                 .then(|| ext::multi_draw::Device::new(&instance.raw, &device)),

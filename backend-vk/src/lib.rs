@@ -13,6 +13,7 @@ mod instance;
 pub mod interop;
 mod pipeline;
 mod recorder;
+mod slots;
 mod spirv;
 mod surface;
 mod texture;

@@ -1,6 +1,7 @@
 //! Translating the core's lists into a command buffer: passes, draws and dispatches.
 
 use std::mem::offset_of;
+use std::slice::Iter;
 use std::sync::Arc;
 
 use ash::vk::{self, Handle as _};
@@ -222,44 +223,47 @@ impl Recorder {
         Ok(())
     }
 
-    unsafe fn commands(&mut self, list: &List, commands: &[Command]) -> Result<()> {
-        let (gpu, raw) = (&*self.gpu.clone(), self.raw);
+    unsafe fn commands<'a>(&mut self, list: &List, commands: &'a [Command]) -> Result<()> {
+        let (gpu, raw, push) = (&*self.gpu.clone(), self.raw, list.push.as_ptr());
         let mut pipeline: Option<&Pipeline> = None;
         let (mut layout, mut point, mut merges) =
             (vk::PipelineLayout::null(), vk::PipelineBindPoint::GRAPHICS, false);
         let mut rest = commands.iter();
-        while let Some(command) = rest.next() {
+        // `here` starts with the call, and `rest` after it. Returns what is left to do.
+        let draw_indexed = |this: &Self, call: &DrawCall, here, rest: Iter<'a, Command>, merges| {
+            let DrawCall { first, count, base_vertex, first_instance, instances } = *call;
+            // SAFETY: as below.
+            unsafe {
+                if matches!(rest.clone().next(), Some(Command::DrawIndexed(_))) && merges {
+                    return this.multi_draw(here);
+                }
+                gpu.cmd_draw_indexed(raw, count, instances, first, base_vertex, first_instance);
+            }
+            rest
+        };
+        loop {
+            let here = rest.clone();
+            let Some(command) = rest.next() else { return Ok(()) };
             // SAFETY: the core checked each command against what is bound, and its objects live.
             unsafe {
                 match *command {
                     Command::DrawIndexed(ref call) => {
-                        match if merges { call.followers(true, rest.as_slice()) } else { 0 } {
-                            0 => gpu.cmd_draw_indexed(
-                                raw,
-                                call.count,
-                                call.instances,
-                                call.first,
-                                call.base_vertex,
-                                call.first_instance,
-                            ),
-                            more => rest = self.multi_draw(commands, rest.len(), more).iter(),
-                        }
+                        rest = draw_indexed(self, call, here, rest, merges)
                     }
-                    Command::Draw(ref call) => {
-                        match if merges { call.followers(false, rest.as_slice()) } else { 0 } {
-                            0 => gpu.cmd_draw(
-                                raw,
-                                call.count,
-                                call.instances,
-                                call.first,
-                                call.first_instance,
-                            ),
-                            more => rest = self.multi_draw(commands, rest.len(), more).iter(),
+                    Command::Draw(DrawCall { first, count, first_instance, instances, .. }) => {
+                        match rest.clone().next() {
+                            Some(Command::Draw(_)) if merges => rest = self.multi_draw(here),
+                            _ => gpu.cmd_draw(raw, count, instances, first, first_instance),
                         }
                     }
                     Command::Push { size, offset } => {
-                        let bytes = list.push.get_unchecked(offset..offset + size as usize);
+                        let bytes = std::slice::from_raw_parts(push.add(offset), size as usize);
                         gpu.cmd_push_constants(raw, layout, vk::ShaderStageFlags::ALL, 0, bytes);
+                        // A draw nearly always follows, and this saves it a trip through the match.
+                        let mut after = rest.clone();
+                        if let Some(Command::DrawIndexed(call)) = after.next() {
+                            rest = draw_indexed(self, call, rest, after, merges);
+                        }
                     }
                     Command::BindVertices { stream, offset, buffer } => {
                         gpu.cmd_bind_vertex_buffers(
@@ -297,17 +301,12 @@ impl Recorder {
                 }
             }
         }
-        Ok(())
     }
 
-    /// Draws the command that has `left` after it, with `more` of those. Returns the others.
-    unsafe fn multi_draw<'a>(
-        &self,
-        commands: &'a [Command],
-        left: usize,
-        more: usize,
-    ) -> &'a [Command] {
-        let (run, rest) = commands[commands.len() - left - 1..].split_at(more + 1);
+    /// Makes one multi-draw of the draws that `commands` start with, and returns the others.
+    #[inline(never)]
+    unsafe fn multi_draw<'a>(&self, commands: Iter<'a, Command>) -> Iter<'a, Command> {
+        let (run, rest) = Command::split_run(commands.as_slice());
         let multi = self.gpu.multi_draw.as_ref().expect("only then do pipelines merge").fp();
         for batch in run.chunks(self.gpu.physical.features.multi_draws as usize) {
             let (Command::Draw(call) | Command::DrawIndexed(call)) = &batch[0] else {
@@ -339,7 +338,7 @@ impl Recorder {
                 }
             }
         }
-        rest
+        rest.iter()
     }
 
     /// Out of line, to keep the loop over draws in registers.

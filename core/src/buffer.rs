@@ -260,6 +260,7 @@ pub struct Slice<'a> {
 }
 
 impl<'a> Slice<'a> {
+    #[inline(always)]
     pub(crate) fn label(self) -> &'a Label {
         static TRANSIENT: Label = Label::unnamed(&"transient data");
         self.buffer.map_or(&TRANSIENT, |owned| &owned.label)

@@ -107,9 +107,12 @@ impl Gpu {
 pub fn draw_each<'a>(
     bound: &mut Bound<Pushed>,
     mesh: &Mesh,
-    mut draws: impl Iterator<Item = &'a harness::PerDraw>,
+    draws: impl Iterator<Item = &'a harness::PerDraw>,
 ) -> Result<()> {
-    draws.try_for_each(|data| bound.push(bytemuck::cast_ref(data))?.draw(mesh.all()).map(drop))
+    for data in draws {
+        bound.push(bytemuck::cast_ref(data))?.draw(mesh.all())?;
+    }
+    Ok(())
 }
 
 impl harness::Device for Gpu {

@@ -33,6 +33,11 @@ pub struct List {
 }
 
 impl List {
+    #[cold]
+    pub(crate) fn grow_push(&mut self) {
+        self.push.resize(2 * self.push_len, 0);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.ops.clear();
         self.commands.clear();
@@ -196,16 +201,16 @@ pub struct DrawCall {
     pub instances: u32,
 }
 
-impl DrawCall {
-    /// How many of the commands that follow this draw can join it in one multi-draw.
-    #[inline(always)]
-    pub fn followers(&self, indexed: bool, rest: &[Command]) -> usize {
-        let joins = |command: &&Command| match (command, indexed) {
-            (Command::Draw(next), false) | (Command::DrawIndexed(next), true) => {
-                next.first_instance == self.first_instance && next.instances == self.instances
-            }
-            _ => false,
+impl Command {
+    /// Splits `commands`, which start with a draw, after those that can be one multi-draw with it.
+    pub fn split_run(commands: &[Self]) -> (&[Self], &[Self]) {
+        let instances = |call: &DrawCall| [call.first_instance, call.instances];
+        let mut rest = commands.iter();
+        let end = match commands {
+            [Self::Draw(first), ..] => rest.position(|next| !matches!(next, Self::Draw(call) if instances(call) == instances(first))),
+            [Self::DrawIndexed(first), ..] => rest.position(|next| !matches!(next, Self::DrawIndexed(call) if instances(call) == instances(first))),
+            _ => Some(0),
         };
-        rest.iter().take_while(joins).count()
+        commands.split_at(end.unwrap_or(commands.len()))
     }
 }

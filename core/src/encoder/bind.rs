@@ -4,9 +4,9 @@ use std::ptr;
 
 use super::Recording;
 use crate::bindings::{RawGroup, Use, resolve};
-use crate::driver::{Command, Handle};
+use crate::driver::{BufferRange, Command, Handle};
 use crate::error::{cold, error};
-use crate::pipeline::{PushPlan, RawPipeline};
+use crate::pipeline::{PushPlan, PushRoute, RawPipeline};
 use crate::{Block, Entries, Error, GroupLayout, IndexType, MAX_GROUPS, MAX_STREAMS, Result};
 
 /// The bits of [`BindState::pending`] below this one stand for sets.
@@ -21,7 +21,7 @@ pub(super) struct BindState {
     pub(super) pending: u8,
     /// Whether dynamic state differs from its defaults.
     pub(super) overridden: bool,
-    pub(super) streams: [(Handle, u32); MAX_STREAMS],
+    pub(super) streams: [(Handle, u64); MAX_STREAMS],
     pub(super) indices: (Handle, IndexType),
     /// For each set: its layout, and what bound a group there.
     sets: [(Handle, Option<Command>); MAX_GROUPS],
@@ -173,12 +173,18 @@ impl Recording {
     #[inline(always)]
     pub(super) fn push<T: Block>(&mut self, plan: &PushPlan, value: &T) -> Result<()> {
         let from = ptr::from_ref(value).cast::<u8>();
-        if !plan.verbatim {
-            // SAFETY: the plan reads only what `Block` promises to be initialised.
-            return unsafe { self.push_pieces(plan, from) };
+        let (size, copy) = (PushPlan::verbatim_size(size_of::<T>()), |to| {
+            // SAFETY: a verbatim plan covers all of `T`, and lies inside the block.
+            unsafe { ptr::copy_nonoverlapping(from, to, size_of::<T>()) }
+        });
+        // SAFETY: the plan reads only what `Block` promises to be initialised.
+        unsafe {
+            match plan.verbatim {
+                Some(PushRoute::Inline) => self.push_with(PushRoute::Inline, size, copy),
+                Some(mapped) => self.push_with(mapped, size, copy),
+                None => self.push_pieces(plan, from),
+            }
         }
-        // SAFETY: a verbatim plan covers all of `T`, and lies inside the block.
-        unsafe { self.push_with(plan, |to| ptr::copy_nonoverlapping(from, to, size_of::<T>())) }
     }
 
     /// # Safety
@@ -190,7 +196,7 @@ impl Recording {
         }
         // SAFETY: the matcher keeps each piece inside the value and inside the block.
         unsafe {
-            self.push_with(plan, |to| {
+            self.push_with(plan.route, plan.size, |to| {
                 ptr::copy_nonoverlapping(plan.initial.as_ptr(), to, plan.size as usize);
                 for piece in &plan.copies {
                     let (from, to) = (from.add(piece.from as usize), to.add(piece.to as usize));
@@ -202,27 +208,27 @@ impl Recording {
 
     /// # Safety
     ///
-    /// `write` writes only initialised bytes, within `plan.size` of its pointer.
+    /// `write` writes only initialised bytes, within `size` of its pointer.
     #[inline(always)]
-    unsafe fn push_with(&mut self, plan: &PushPlan, write: impl FnOnce(*mut u8)) -> Result<()> {
-        let size = plan.size;
-        if plan.inline {
-            let (bytes, offset) = (&mut self.list.push, self.list.push_len);
+    unsafe fn push_with(
+        &mut self,
+        route: PushRoute,
+        size: u32,
+        write: impl FnOnce(*mut u8),
+    ) -> Result<()> {
+        if let PushRoute::Mapped { align } = route {
+            let (BufferRange { buffer, offset, .. }, memory) = self.reserve(size, align.into())?;
+            write(memory);
+            self.command(Command::PushFrom { size: size as u16, offset, buffer });
+        } else {
+            let offset = self.list.push_len;
             self.list.push_len += size as usize;
-            if self.list.push_len > bytes.len() {
-                cold(|| bytes.resize(2 * (offset + size as usize), 0));
+            if self.list.push_len > self.list.push.len() {
+                self.list.grow_push();
             }
             // SAFETY: the block's bytes exist, as just ensured.
-            write(unsafe { bytes.as_mut_ptr().add(offset) });
+            write(unsafe { self.list.push.as_mut_ptr().add(offset) });
             self.command(Command::Push { size, offset });
-        } else {
-            let (range, memory) = self.reserve(size, plan.align)?;
-            write(memory);
-            self.command(Command::PushFrom {
-                size: size as u16,
-                offset: range.offset,
-                buffer: range.buffer,
-            });
         }
         self.bound.pending &= !PUSH;
         Ok(())

@@ -221,12 +221,11 @@ impl Recording {
     ) -> Result<()> {
         slice.check_owner(self.device, self.id)?;
         let BufferRange { buffer, offset, size } = slice.range;
-        if size == 0 {
-            return Err(unbindable(slice.label(), offset, size, 0));
-        }
-        if self.bound.streams[stream] != (buffer, offset) {
+        // Offset and size compare as one word.
+        let span = u64::from(size) << 32 | u64::from(offset);
+        if self.bound.streams[stream] != (buffer, span) {
             // No format needs more than 8, so most offsets pass without a look at the pipeline.
-            if offset % 8 != 0 && offset % pipeline.streams[stream].align != 0 {
+            if size == 0 || offset % 8 != 0 && offset % pipeline.streams[stream].align != 0 {
                 return Err(unbindable(
                     slice.label(),
                     offset,
@@ -235,7 +234,7 @@ impl Recording {
                 ));
             }
             self.hazards.read(slice)?;
-            self.bound.streams[stream] = (buffer, offset);
+            self.bound.streams[stream] = (buffer, span);
             self.command(Command::BindVertices { stream: stream as u8, offset, buffer });
         }
         Ok(())
@@ -271,10 +270,11 @@ impl Recording {
             slice.check_owner(self.device, self.id)?;
         }
         if self.bound.pending != 0 || indices.is_some_and(|(_, ty)| self.must_widen(ty)) {
-            return cold(move || {
-                self.bound.check_complete(pipeline, groups)?;
-                self.draw_emulated(pipeline, indices, call)
-            });
+            std::hint::cold_path();
+            self.bound.check_complete(pipeline, groups)?;
+            // Opaque copies, so that only this path has to keep the arguments in memory.
+            let (indices, call) = std::hint::black_box((indices, call));
+            return self.draw_emulated(pipeline, indices, call);
         }
         match indices {
             Some((slice, ty)) => {

@@ -3,6 +3,7 @@
 mod check;
 mod desc;
 mod input;
+mod push;
 mod state;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use desc::*;
 pub(crate) use input::StreamShape;
+pub(crate) use push::{PushPlan, PushRoute};
 pub use state::*;
 
 use self::check::Check;
@@ -18,7 +20,7 @@ use self::input::Inputs;
 use crate::device::Owned;
 use crate::driver::{Graphics, Handle, PipelineInfo};
 use crate::error::{Label, ensure, error, within};
-use crate::matching::{PushCopy, Signature, link};
+use crate::matching::{Signature, link};
 use crate::program::sealed::Tuple;
 use crate::shader::{PUSH_CONSTANT_BYTES, Shader};
 use crate::{Buffer, Compiled, Device, GroupLayout, Program, Result, Step};
@@ -50,22 +52,6 @@ pub(crate) struct RawPipeline {
     pub(crate) restarts: bool,
     pub(crate) reads_base_vertex: bool,
     pub(crate) reads_draw_id: bool,
-}
-
-/// How a `push` value becomes the shader's block.
-#[derive(Debug)]
-pub(crate) struct PushPlan {
-    /// The size of the block.
-    pub(crate) size: u32,
-    /// Its alignment in mapped memory.
-    pub(crate) align: u32,
-    /// Whether it travels in the command list, and not in mapped memory.
-    pub(crate) inline: bool,
-    /// Whether the block is the whole Rust value, byte for byte.
-    pub(crate) verbatim: bool,
-    pub(crate) copies: Vec<PushCopy>,
-    /// The block before the copies: the initialisers of uniforms, and zeros.
-    pub(crate) initial: Box<[u8]>,
 }
 
 impl Device {
@@ -171,27 +157,16 @@ impl Device {
         // SAFETY: `Compiled` vouches for the code, and everything else is checked above.
         let object = timeline.call(|driver| unsafe { driver.create_pipeline(&info) })?;
 
-        let size = interface.push.size;
-        let whole = PushCopy { from: 0, to: 0, len: push_size as u32 };
-        let (inline, verbatim) = (
-            size <= timeline.driver.push_constant_bytes(),
-            links.push == [whole] && interface.push.initial.is_empty(),
-        );
-        let mut initial = interface.push.initial.to_vec();
-        initial.resize(size as usize, 0);
+        let route = match interface.push.size <= timeline.driver.push_constant_bytes() {
+            true => PushRoute::Inline,
+            false => PushRoute::Mapped { align: self.limits().uniform_alignment as u16 },
+        };
         Ok(Arc::new(RawPipeline {
             owned: self.shared.own(object, label),
             formats: state.map(|_| desc.formats),
             layouts,
             used_sets: slots.iter().fold(0, |sets, slot| sets | 1 << slot.set),
-            push: PushPlan {
-                size,
-                align: self.limits().uniform_alignment,
-                inline,
-                verbatim,
-                copies: links.push,
-                initial: initial.into(),
-            },
+            push: PushPlan::new(&interface.push, links.push, push_size, route),
             streams: shapes,
             defaults,
             closes_loop: desc.state.topology == Topology::LineLoop,
