@@ -35,6 +35,8 @@ impl Shadow {
             // SAFETY: the context is current.
             unsafe {
                 set_conventions(gpu);
+                // Any of them may be on, and none is known to be.
+                self.set_clip_distances(gpu, 0);
                 self.apply(gpu, &PipelineState::default());
             }
         }

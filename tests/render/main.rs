@@ -28,6 +28,7 @@ mod allocations;
 mod buffers;
 mod compute;
 mod conventions;
+mod edges;
 mod faults;
 mod fixtures;
 mod formats;
