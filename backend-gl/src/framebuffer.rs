@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 
 use glow::{HasContext, NativeFramebuffer};
 use lockstride_core::driver::Target;
-use lockstride_core::{Format, Load, MAX_COLOR_TARGETS};
+use lockstride_core::{Dimension, Format, Load, MAX_COLOR_TARGETS};
 
 use crate::gpu::Gpu;
 use crate::state::Shadow;
@@ -109,7 +109,12 @@ pub(crate) unsafe fn create<'a>(
         let (framebuffer, mut colors) = (Some(gpu.create_named_framebuffer().ok()?), Vec::new());
         for (index, texture) in (0..).zip(textures) {
             let point = attachment(index, texture.desc.format);
-            gpu.named_framebuffer_texture(framebuffer, point, texture.raw(), 0);
+            // An array of one would count as layered, which cannot be mixed with plain targets.
+            if texture.view.dimension == Dimension::D2Array && texture.view.layers.len() == 1 {
+                gpu.named_framebuffer_texture_layer(framebuffer, point, texture.raw(), 0, 0);
+            } else {
+                gpu.named_framebuffer_texture(framebuffer, point, texture.raw(), 0);
+            }
             colors.extend(texture.desc.format.is_color().then_some(point));
         }
         gpu.named_framebuffer_draw_buffers(framebuffer, &colors);

@@ -10,6 +10,8 @@ use crate::harness::{BACKENDS, Image, Outcome, assert_fails, open, read_texture,
 
 on_both_backends! {
     the_first_program_of_a_device_enables_its_clip_distances,
+    one_layer_of_any_shape_joins_a_plain_target,
+    layered_targets_need_one_shape,
 }
 
 /// llvmpipe clips by every distance when none is enabled, so it takes a second program to tell.
@@ -41,5 +43,35 @@ fn the_first_program_of_a_device_enables_its_clip_distances(device: &Device) -> 
         pass.bind(&two)?.draw(Draw::count(3)).map(drop)
     })?;
     assert_eq!(image.pixels, [BLACK, WHITE].map(rgba8));
+    Ok(())
+}
+
+fn one_layer_of_any_shape_joins_a_plain_target(device: &Device) -> Outcome {
+    let desc = |format| TextureDesc::target(format, [2, 2]);
+    let (color, depth) = (desc(Format::Rgba8Unorm), desc(Format::Depth32Float));
+    for (color, depth) in [(color.array(1), depth), (color, depth.array(1))] {
+        let (color, depth) = (device.texture(&color)?, device.texture(&depth)?);
+        let formats = color.formats().with(depth.format());
+        let (flat, mut encoder) =
+            (device.pipeline(Flat, &PipelineDesc::new(formats))?, device.encoder());
+        let mut pass = encoder.render([color.clear(RED), depth.clear_depth(1.0)])?;
+        Quad::new(GREEN).column(1, 2).draw(&mut pass.bind(&flat)?)?;
+        drop(pass);
+        let pixels: Vec<[u8; 4]> = read_texture(device, encoder, &color)?;
+        assert_eq!(pixels, [RED, GREEN, RED, GREEN].map(rgba8));
+    }
+    Ok(())
+}
+
+fn layered_targets_need_one_shape(device: &Device) -> Outcome {
+    let desc = TextureDesc::target(Format::Rgba8Unorm, [1, 1]);
+    let (cube, array) = (device.texture(&desc.cube())?, device.texture(&desc.array(6))?);
+    let mut encoder = device.encoder();
+    let mixed = encoder.render([cube.clear(RED), array.clear(RED)]);
+    assert_fails(mixed, ErrorKind::Usage, &["Cube", "D2Array", "`Texture::view`"]);
+
+    let faces = cube.view(Dimension::D2Array, .., ..)?;
+    encoder.render([faces.clear(GREEN), array.clear(RED)])?;
+    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &cube)?, [rgba8(GREEN); 6]);
     Ok(())
 }

@@ -79,11 +79,19 @@ impl<'a> Attachment<'a> {
             let (label, mips) = (texture.label(), texture.mip_count());
             ensure!(mips == 1, Size, "{label} has {mips} mips: pick one with `Texture::mip`");
             let (size, wanted) = (texture.region(0).size, first.region(0).size);
-            let first = first.label();
+            let (shape, first_shape, first) =
+                (texture.dimension(), first.dimension(), first.label());
             ensure!(
                 size == wanted,
                 Size,
                 "{label} is {size:?}, but {first} in its pass is {wanted:?}"
+            );
+            // OpenGL draws to layers of one kind of texture at a time.
+            ensure!(
+                size[2] == 1 || shape == first_shape,
+                Usage,
+                "{label} is a {shape:?}, but {first} in its pass is a {first_shape:?}: \
+                 make them alike with `Texture::view`"
             );
             let held = texture.0.lease.as_ref().is_none_or(|lease| lease.load(Relaxed) != 0);
             ensure!(held, FrameExpired, "the frame was presented or dropped");
