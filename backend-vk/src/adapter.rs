@@ -281,7 +281,11 @@ impl Physical {
             ),
             (features.contains(Vk::COLOR_ATTACHMENT_BLEND), FormatSupport::BLEND),
             (features.contains(Vk::STORAGE_IMAGE), FormatSupport::STORAGE),
-            (features.contains(Vk::BLIT_SRC | Vk::BLIT_DST | linear), FormatSupport::GENERATE_MIPS),
+            // Depth may have all three features, and still cannot be blitted with a filter.
+            (
+                format.is_color() && features.contains(Vk::BLIT_SRC | Vk::BLIT_DST | linear),
+                FormatSupport::GENERATE_MIPS,
+            ),
         ]);
         if !support.contains(FormatSupport::TARGET) {
             return support;

@@ -12,6 +12,7 @@ on_both_backends! {
     the_first_program_of_a_device_enables_its_clip_distances,
     one_layer_of_any_shape_joins_a_plain_target,
     layered_targets_need_one_shape,
+    depth_has_no_generated_mips,
 }
 
 /// llvmpipe clips by every distance when none is enabled, so it takes a second program to tell.
@@ -73,5 +74,15 @@ fn layered_targets_need_one_shape(device: &Device) -> Outcome {
     let faces = cube.view(Dimension::D2Array, .., ..)?;
     encoder.render([faces.clear(GREEN), array.clear(RED)])?;
     assert_eq!(read_texture::<[u8; 4]>(device, encoder, &cube)?, [rgba8(GREEN); 6]);
+    Ok(())
+}
+
+fn depth_has_no_generated_mips(device: &Device) -> Outcome {
+    for &format in Format::ALL.iter().filter(|format| !format.is_color()) {
+        let support = device.format_support(format);
+        assert!(!support.contains(FormatSupport::GENERATE_MIPS), "{format:?}");
+    }
+    let depth = device.texture(&TextureDesc::target(Format::Depth16Unorm, [4, 4]).all_mips())?;
+    assert_fails(device.encoder().generate_mips(&depth), ErrorKind::Format, &["Depth16Unorm"]);
     Ok(())
 }
