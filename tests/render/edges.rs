@@ -13,6 +13,7 @@ on_both_backends! {
     one_layer_of_any_shape_joins_a_plain_target,
     layered_targets_need_one_shape,
     depth_has_no_generated_mips,
+    a_signature_with_too_many_groups_is_refused,
 }
 
 /// llvmpipe clips by every distance when none is enabled, so it takes a second program to tell.
@@ -84,5 +85,16 @@ fn depth_has_no_generated_mips(device: &Device) -> Outcome {
     }
     let depth = device.texture(&TextureDesc::target(Format::Depth16Unorm, [4, 4]).all_mips())?;
     assert_fails(device.encoder().generate_mips(&depth), ErrorKind::Format, &["Depth16Unorm"]);
+    Ok(())
+}
+
+fn a_signature_with_too_many_groups_is_refused(device: &Device) -> Outcome {
+    for count in [MAX_GROUPS + 1, 9] {
+        let mut groups = vec![GroupLayout { name: "Empty", bindings: &[] }; count];
+        groups[count - 1] = Tint::LAYOUT;
+        let signature = matching::Signature { groups: &groups, ..Tinted::SIGNATURE };
+        let checked = device.check_pipeline(Tinted, &signature, &rgba8_desc());
+        assert_fails(checked, ErrorKind::Size, &[&format!("{count} groups")]);
+    }
     Ok(())
 }

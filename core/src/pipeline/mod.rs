@@ -23,7 +23,7 @@ use crate::error::{Label, ensure, error, within};
 use crate::matching::{Signature, link};
 use crate::program::sealed::Tuple;
 use crate::shader::{PUSH_CONSTANT_BYTES, Shader};
-use crate::{Buffer, Compiled, Device, GroupLayout, Program, Result, Step};
+use crate::{Buffer, Compiled, Device, GroupLayout, MAX_GROUPS, Program, Result, Step};
 
 /// The most colour targets that a pass may have on any device.
 pub const MAX_COLOR_TARGETS: usize = 8;
@@ -90,6 +90,12 @@ impl Device {
         signature: &Signature<'_>,
         desc: &PipelineDesc<'_>,
     ) -> Result<()> {
+        let count = signature.groups.len();
+        ensure!(
+            count <= MAX_GROUPS,
+            Size,
+            "the signature has {count} groups; the most is {MAX_GROUPS}"
+        );
         let owned = signature.groups.iter().map(|fields| self.new_layout(fields));
         let owned: Vec<_> = owned.collect::<Result<_>>()?;
         let layouts = owned.iter().map(|layout| layout.handle).collect();
