@@ -159,7 +159,9 @@ impl Recording {
     pub(crate) fn finish(&mut self) -> Result<()> {
         self.loose_commands(|recording| recording.close_scopes(0));
         for (frame, lease) in self.frames.drain(..) {
-            let held = frame.0.lease.as_ref().is_some_and(|now| now.load(Relaxed) == lease);
+            // Zero means that the frame ended while another thread began the pass.
+            let held =
+                lease != 0 && frame.0.lease.as_ref().is_some_and(|now| now.load(Relaxed) == lease);
             ensure!(
                 held,
                 FrameExpired,
