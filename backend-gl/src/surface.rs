@@ -54,7 +54,8 @@ impl Swapchain {
     fn enter(&self) -> Result<(&Context, &Surface<WindowSurface>)> {
         let lost = || Error::new(ErrorKind::SurfaceLost, "the window has no surface");
         let (context, surface) = (context(&self.gpu)?, self.surface.as_ref().ok_or_else(lost)?);
-        if !surface.is_current(&context.raw) {
+        // For WGL, glutin tells only whether the context is current, with whichever window.
+        if cfg!(windows) || !surface.is_current(&context.raw) {
             context.raw.make_current(surface).map_err(platform_error)?;
         }
         Ok((context, surface))
