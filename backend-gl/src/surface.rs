@@ -20,7 +20,7 @@ struct Swapchain {
     /// Holds the frame's texture.
     framebuffer: Option<NativeFramebuffer>,
     size: [i32; 2],
-    /// `None` only if replacing it failed.
+    /// Made with the first images, when any earlier surface of the window is gone.
     surface: Option<Surface<WindowSurface>>,
     window: Window,
     gpu: Arc<Gpu>,
@@ -39,11 +39,11 @@ fn context(gpu: &Gpu) -> Result<&Context> {
 // SAFETY: the swapchain stays on the device's thread, and keeps its window and context alive.
 unsafe impl Surfaces for Driver {
     fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
-        let surface = context(&self.gpu)?.surface(&window, [NonZeroU32::MIN; 2])?;
+        context(&self.gpu)?;
         Ok(Box::new(Swapchain {
             framebuffer: None,
             size: [0; 2],
-            surface: Some(surface),
+            surface: None,
             window,
             gpu: self.gpu.clone(),
         }))
@@ -63,9 +63,10 @@ impl Swapchain {
 
     /// EGL may keep an X window's old size until after the next swap, which would show one wrong
     /// frame. A new surface measures the window afresh.
-    fn renew_on_x11(&mut self, size: [NonZeroU32; 2]) -> Result<()> {
+    fn renew(&mut self, size: [NonZeroU32; 2]) -> Result<()> {
         let handle = self.window.window_handle().map(|handle| handle.as_raw());
-        if matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_))) {
+        let on_x11 = matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
+        if on_x11 || self.surface.is_none() {
             let context = context(&self.gpu)?;
             context.leave_window()?;
             // A window has one surface at a time.
@@ -85,7 +86,7 @@ unsafe impl driver::Swapchain for Swapchain {
     unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)> {
         let [width, height] =
             desc.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
-        self.renew_on_x11([width, height])?;
+        self.renew([width, height])?;
         let (gpu, (context, surface)) = (&self.gpu, self.enter()?);
         surface.resize(&context.raw, width, height);
         let interval =

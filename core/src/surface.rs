@@ -58,8 +58,6 @@ impl Device {
         window: Arc<impl WindowHandle + 'static>,
         desc: &SurfaceDesc,
     ) -> Result<Surface> {
-        // A window has one swapchain at a time, and a dropped one may still be waiting.
-        self.wait()?;
         let swapchain = self.timeline().call(|driver| driver.create_swapchain(window))?;
         let (device, format) = (self.shared.id, swapchain.format(desc.srgb)?);
         Ok(Surface { device, desc: *desc, format, images: Vec::new(), stale: true, swapchain })
@@ -117,6 +115,10 @@ impl Surface {
     fn configure(&mut self, device: &Device) -> Result<()> {
         let [width, height] = self.desc.size;
         within!(device.limits(), max_texture_size, width.max(height), "the window's longer side");
+        if self.images.is_empty() {
+            // A window has one swapchain at a time, and a dropped one may still be waiting.
+            device.wait()?;
+        }
         self.release_images();
         let (size, objects) = device.timeline().call(|_| {
             // SAFETY: the size is not empty, and without a lease the old images cannot be submitted.

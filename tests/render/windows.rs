@@ -36,6 +36,7 @@ in_windows! {
     an_expired_frame_is_refused,
     device_surface_and_window_drop_in_any_order,
     a_window_passes_from_one_backend_to_the_other,
+    a_surface_may_be_made_before_the_last_is_dropped,
     misuse_is_an_error_and_drawing_goes_on,
 }
 
@@ -290,6 +291,17 @@ fn a_window_passes_from_one_backend_to_the_other(desktop: &Desktop) -> Outcome {
         window.assert_shows(&picture(SIZE, 128, green))?;
     }
     Ok(())
+}
+
+fn a_surface_may_be_made_before_the_last_is_dropped(desktop: &Desktop) -> Outcome {
+    let (window, device, mut surface) = desktop.open(SurfaceDesc::new(SIZE))?;
+    show(&device, &mut surface, 0.0)?;
+    let with_one = device.memory().objects;
+    surface = device.surface(window.clone(), &SurfaceDesc::new(SIZE).srgb(false))?;
+    drop(acquire(&device, &mut surface)?);
+    assert!(device.memory().objects <= with_one, "the window has two sets of images");
+    show(&device, &mut surface, 1.0)?;
+    window.assert_shows(&picture(SIZE, 128, 255))
 }
 
 fn misuse_is_an_error_and_drawing_goes_on(desktop: &Desktop) -> Outcome {
