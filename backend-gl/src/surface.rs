@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glow::{HasContext, NativeFramebuffer};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
-use lockstride_core::driver::{self, Object, Surfaces, Window};
+use lockstride_core::driver::{self, Display, Object, Surfaces, Window};
 use lockstride_core::{Error, ErrorKind, Format, Result, SurfaceDesc, TextureDesc};
 use raw_window_handle::RawWindowHandle;
 
@@ -39,7 +39,9 @@ fn context(gpu: &Gpu) -> Result<&Context> {
 // SAFETY: the swapchain stays on the device's thread, and keeps its window and context alive.
 unsafe impl Surfaces for Driver {
     fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
-        context(&self.gpu)?;
+        if let Some(first) = &context(&self.gpu)?.window {
+            Display::of(first)?.check(&window)?;
+        }
         Ok(Box::new(Swapchain {
             framebuffer: None,
             size: [0; 2],

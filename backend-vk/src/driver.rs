@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
-use lockstride_core::driver::{self, Connect, List, Queue, Window};
+use lockstride_core::driver::{self, Connect, Display, List, Queue, Window};
 use lockstride_core::{Adapter, DeviceDesc, DeviceInfo, IndexType, Result};
 
 use crate::adapter::Physical;
@@ -79,14 +79,15 @@ fn open(
     let queue = unsafe { device.get_device_queue(family, 0) };
     Driver::new(
         Gpu::new(instance.clone(), physical, device, (family, queue), true)?,
-        surface.is_some(),
+        surface.map(|surface| Display::of(&surface.window)).transpose()?,
     )
 }
 
 pub(crate) struct Driver {
     pub(crate) gpu: Arc<Gpu>,
     pub(crate) helpers: Arc<Helpers>,
-    pub(crate) presents: bool,
+    /// Whose windows it can present to.
+    pub(crate) display: Option<Display>,
     /// Counts completed submissions.
     timeline: Owner<vk::Semaphore>,
     timestamp_bits: u32,
@@ -105,7 +106,7 @@ pub(crate) struct Factory {
 }
 
 impl Driver {
-    pub(crate) fn new(gpu: Arc<Gpu>, presents: bool) -> Result<Self> {
+    pub(crate) fn new(gpu: Arc<Gpu>, display: Option<Display>) -> Result<Self> {
         let mut ty =
             vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         // SAFETY: the device has timeline semaphores, and comes from this instance.
@@ -121,7 +122,7 @@ impl Driver {
         let push_layout = Layout::new(&gpu, vec![(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)])?;
         let helpers = Arc::new(Helpers { push_layout, widen: OnceLock::new() });
         let timestamp_bits = families[gpu.family as usize].timestamp_valid_bits;
-        Ok(Self { gpu, helpers, presents, timeline, timestamp_bits })
+        Ok(Self { gpu, helpers, display, timeline, timestamp_bits })
     }
 }
 

@@ -116,7 +116,7 @@ pub unsafe fn adopt_device(
     physical.check_usable()?;
     let instance = Arc::new(Instance::borrowed(raw.entry, raw.instance));
     let gpu = Gpu::new(instance, physical, raw.device, (raw.queue_family, raw.queue), false)?;
-    Ok(Device::from_driver(Box::new(Driver::new(gpu, false)?), desc))
+    Ok(Device::from_driver(Box::new(Driver::new(gpu, None)?), desc))
 }
 
 /// Makes a texture of an image that someone else owns. Dropping it leaves the image alive.

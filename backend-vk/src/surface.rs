@@ -27,7 +27,7 @@ pub(crate) struct Surface {
     raw: vk::SurfaceKHR,
     calls: khr::surface::Instance,
     _instance: Arc<Instance>,
-    _window: Window,
+    pub(crate) window: Window,
 }
 
 impl Surface {
@@ -43,7 +43,7 @@ impl Surface {
         }
         .during("creating a surface")?;
         let calls = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { raw, calls, _instance: instance.clone(), _window: window })
+        Ok(Self { raw, calls, _instance: instance.clone(), window })
     }
 
     pub(crate) fn is_reached_from(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
@@ -100,9 +100,10 @@ struct Swapchain {
 unsafe impl Surfaces for Driver {
     fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
         let (gpu, refuse) = (self.gpu.clone(), |why| Err(Error::new(ErrorKind::Unsupported, why)));
-        if !self.presents {
+        let Some(display) = self.display else {
             return refuse("a headless device cannot present: open it with `Device::windowed`");
-        }
+        };
+        display.check(&window)?;
         let surface = Arc::new(Surface::new(&gpu.instance, window)?);
         if !surface.is_reached_from(gpu.physical.raw, gpu.family) {
             return refuse("this device cannot present to that window");

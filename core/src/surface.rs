@@ -52,7 +52,7 @@ pub struct Surface {
 }
 
 impl Device {
-    /// Makes a surface for another window. The device must come from [`Device::windowed`].
+    /// Makes a surface for another window of the same display. The device must come from [`Device::windowed`].
     pub fn surface(
         &self,
         window: Arc<impl WindowHandle + 'static>,

@@ -37,6 +37,7 @@ in_windows! {
     device_surface_and_window_drop_in_any_order,
     a_window_passes_from_one_backend_to_the_other,
     a_surface_may_be_made_before_the_last_is_dropped,
+    a_window_of_another_display_is_refused,
     misuse_is_an_error_and_drawing_goes_on,
 }
 
@@ -302,6 +303,14 @@ fn a_surface_may_be_made_before_the_last_is_dropped(desktop: &Desktop) -> Outcom
     assert!(device.memory().objects <= with_one, "the window has two sets of images");
     show(&device, &mut surface, 1.0)?;
     window.assert_shows(&picture(SIZE, 128, 255))
+}
+
+fn a_window_of_another_display_is_refused(desktop: &Desktop) -> Outcome {
+    let (_window, device, _surface) = desktop.open(SurfaceDesc::new(SIZE))?;
+    let stranger = Server::start()?.window(0, SIZE)?;
+    let surface = device.surface(stranger, &SurfaceDesc::new(SIZE));
+    assert_fails(surface, ErrorKind::Unsupported, &["display"]);
+    Ok(())
 }
 
 fn misuse_is_an_error_and_drawing_goes_on(desktop: &Desktop) -> Outcome {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 
 use super::Object;
+use crate::error::{ensure, error};
 use crate::{Format, Result, SurfaceDesc};
 
 /// A window from any windowing library.
@@ -14,6 +15,25 @@ impl<W: HasWindowHandle + HasDisplayHandle + Send + Sync> WindowHandle for W {}
 
 /// A shared window, kept open by whatever draws to it.
 pub type Window = Arc<dyn WindowHandle>;
+
+/// A connection to a window system. A driver can make sense only of its own one's windows.
+#[derive(Clone, Copy, Debug)]
+pub struct Display(RawDisplayHandle);
+
+impl Display {
+    /// The one that `window` belongs to.
+    pub fn of(window: &Window) -> Result<Self> {
+        let display = window.display_handle().map_err(|error| error!(SurfaceLost, "{error}"))?;
+        Ok(Self(display.as_raw()))
+    }
+
+    /// Checks that `window` belongs to it.
+    pub fn check(self, window: &Window) -> Result<()> {
+        let same = self.0 == Self::of(window)?.0;
+        ensure!(same, Unsupported, "the window is on another display than the device's first");
+        Ok(())
+    }
+}
 
 /// Makes swapchains.
 ///
