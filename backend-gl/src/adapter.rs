@@ -99,6 +99,7 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
     ours.max_storage_buffers =
         least(&[glow::MAX_SHADER_STORAGE_BUFFER_BINDINGS, glow::MAX_COMPUTE_SHADER_STORAGE_BLOCKS]);
     ours.max_storage_images = least(&[glow::MAX_IMAGE_UNITS, glow::MAX_COMPUTE_IMAGE_UNIFORMS]);
+    ours.max_samplers = u32::MAX;
     ours.max_geometry_vertices = least(&[glow::MAX_GEOMETRY_OUTPUT_VERTICES]);
     ours.max_geometry_components = least(&[glow::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS]);
     ours.max_geometry_invocations = least(&[glow::MAX_GEOMETRY_SHADER_INVOCATIONS]);

@@ -244,6 +244,7 @@ impl Physical {
             vk.max_per_stage_descriptor_storage_images,
             vk.max_descriptor_set_storage_images,
         );
+        ours.max_samplers = vk.max_sampler_allocation_count;
         ours.max_anisotropy =
             if core.sampler_anisotropy != 0 { vk.max_sampler_anisotropy as u32 } else { 1 };
         ours.max_line_width = if core.wide_lines != 0 { vk.line_width_range[1] as u32 } else { 1 };

@@ -98,3 +98,22 @@ fn a_signature_with_too_many_groups_is_refused(device: &Device) -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn samplers_stop_at_the_limit_and_dropped_ones_make_room() {
+    let mut limits = Limits::PORTABLE;
+    limits.max_samplers = 2;
+    for backend in BACKENDS {
+        run(backend, DeviceDesc::default().limits(limits), |device| {
+            let make = || device.sampler(&SamplerDesc::LINEAR);
+            let (_first, second) = (make()?, make()?);
+            assert_fails(
+                make(),
+                ErrorKind::Limit { name: "max_samplers", value: 3, limit: 2 },
+                &[],
+            );
+            drop(second);
+            Ok((0..4).try_for_each(|_| make().map(drop))?)
+        });
+    }
+}

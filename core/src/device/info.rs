@@ -154,6 +154,8 @@ limits! {
         max_storage_buffers = 4,
         /// The storage images in a program's groups.
         max_storage_images = 4,
+        /// The samplers that exist at once.
+        max_samplers = 4000,
         /// A sampler's anisotropy. More is lowered to this.
         max_anisotropy = 1,
         /// The width of a line.

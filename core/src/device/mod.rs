@@ -42,6 +42,8 @@ pub struct Device {
     timeline: RefCell<Timeline>,
     /// The backend's layout for each `Bindings` type.
     pub(crate) layouts: RefCell<HashMap<TypeId, Owned>>,
+    /// Each sampler holds a clone until it is destroyed.
+    pub(crate) samplers: Arc<()>,
 }
 
 /// Makes buffers, textures and encoders for a [`Device`], on any thread.
@@ -93,7 +95,12 @@ impl Device {
             chunks: Default::default(),
         });
         let timeline = RefCell::new(Timeline::new(driver));
-        Self { loader: Loader { shared }, timeline, layouts: RefCell::default() }
+        Self {
+            loader: Loader { shared },
+            timeline,
+            layouts: RefCell::default(),
+            samplers: Arc::default(),
+        }
     }
 
     /// A handle that makes buffers, textures and encoders on other threads.

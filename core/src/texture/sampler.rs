@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::device::Owned;
-use crate::error::{Label, ensure};
+use crate::driver::Object;
+use crate::error::{Label, ensure, within};
 use crate::{Compare, Device, Result};
 
 /// How a shader reads a texture.
@@ -125,8 +126,15 @@ impl Device {
         let defined = desc.anisotropy <= 1 || !desc.filters().contains(&Filter::Nearest);
         ensure!(defined, Invalid, "an anisotropic sampler needs linear filters");
         let desc = desc.anisotropy(desc.anisotropy.min(self.limits().max_anisotropy).max(1));
-        // SAFETY: the description is checked.
+        let count = || Arc::strong_count(&self.samplers);
+        if count() as u64 > self.limits().max_samplers.into() {
+            // Dropped ones count until the GPU has finished with them.
+            self.wait()?;
+            within!(self.limits(), max_samplers, count(), "the number of samplers");
+        }
+        // SAFETY: the description and the count are checked.
         let object = self.timeline().call(|driver| unsafe { driver.create_sampler(&desc) })?;
+        let object = Object { owner: Arc::new((object.owner, self.samplers.clone())), ..object };
         Ok(Sampler(Arc::new((self.shared.own(object, Label::unnamed(&"sampler")), desc))))
     }
 }
