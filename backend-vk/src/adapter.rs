@@ -14,7 +14,8 @@ pub(crate) struct Physical {
     pub(crate) adapter: Adapter,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     pub(crate) features: Features,
-    largest_allocation: u64,
+    pub(crate) largest_allocation: u64,
+    largest_set: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,6 +57,7 @@ impl Physical {
                     limits,
                     features: Features::default(),
                     largest_allocation: 0,
+                    largest_set: 0,
                 });
             }
             let extensions =
@@ -75,9 +77,12 @@ impl Physical {
                 vk::PhysicalDeviceVulkan11Properties::default(),
                 vk::PhysicalDeviceVulkan12Properties::default(),
             );
+            let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
             let mut multi = vk::PhysicalDeviceMultiDrawPropertiesEXT::default();
-            let mut query =
-                vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+            let mut query = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut v11)
+                .push_next(&mut v12)
+                .push_next(&mut v13);
             if chain.multi_draw.multi_draw != 0 {
                 query = query.push_next(&mut multi);
             }
@@ -101,7 +106,8 @@ impl Physical {
                 adapter,
                 limits,
                 features,
-                largest_allocation: v11.max_memory_allocation_size,
+                largest_allocation: v11.max_memory_allocation_size.min(v13.max_buffer_size),
+                largest_set: v11.max_per_set_descriptors,
             })
         }
     }
@@ -197,9 +203,10 @@ impl Physical {
     fn limits(&self) -> Limits {
         let (vk, core, mut ours) = (&self.limits, &self.features.core, Limits::PORTABLE);
         let target = vk.max_framebuffer_width.min(vk.max_framebuffer_height);
-        // Every binding is visible to every stage, and all kinds share one more limit.
-        let share = vk.max_per_stage_resources.saturating_sub(9) / 4;
+        // Every binding is visible to every stage, and all kinds share two more limits.
+        let share = vk.max_per_stage_resources.saturating_sub(9).min(self.largest_set) / 4;
         let per_stage = |stage: u32, set: u32| stage.min(set).min(share.max(16));
+        // This leaves room for the padding of buffers and mapped chunks.
         ours.max_resource_bytes =
             self.largest_allocation.saturating_sub(1 << 20).min(u32::MAX.into()) as u32;
         ours.max_uniform_bytes = vk.max_uniform_buffer_range & !15;

@@ -76,6 +76,10 @@ impl Gpu {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Allocation> {
+        // A driver's tiling can take an image that is within the limits past this.
+        if requirements.size > self.physical.largest_allocation {
+            return Err(allocation_error(AllocationError::OutOfMemory));
+        }
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let desc =
             AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };

@@ -11,6 +11,8 @@ use crate::convert::During;
 use crate::gpu::{Gpu, Owner, lock};
 use crate::texture::Texture;
 
+const POOL_DESCRIPTORS: u32 = 1 << 16;
+
 pub(crate) struct Layout {
     pools: Mutex<Pools>,
     pub(crate) owner: Owner<vk::DescriptorSetLayout>,
@@ -90,7 +92,10 @@ impl Layout {
     fn take(&self) -> Result<vk::DescriptorSet> {
         let (gpu, mut pools) = (&self.owner.gpu, lock(&self.pools));
         if pools.free.is_empty() {
-            let sets = 16 << pools.pools.len().min(6);
+            // Pools grow, unless that would waste much on a layout with long arrays.
+            let descriptors: u32 = self.bindings.iter().map(|(_, count)| count).sum();
+            let sets =
+                (POOL_DESCRIPTORS / descriptors.max(1)).clamp(1, 16 << pools.pools.len().min(6));
             let sizes = self.bindings.iter().filter(|(_, count)| *count > 0);
             let sizes = sizes
                 .map(|&(ty, count)| vk::DescriptorPoolSize { ty, descriptor_count: count * sets });

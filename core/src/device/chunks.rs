@@ -25,7 +25,12 @@ unsafe impl Sync for Chunk {}
 impl Chunk {
     /// The size of a chunk for `bytes`. Few sizes recur, and at most a quarter is wasted.
     pub(crate) fn size_for(bytes: u32) -> u32 {
-        bytes.next_multiple_of((bytes.next_power_of_two() / 8).max(256))
+        let step = match bytes {
+            ..=0x2000_0000 => (bytes.next_power_of_two() / 8).max(256),
+            // A device's largest allocation may lie only 1 MiB past its `max_resource_bytes`.
+            _ => 512 << 10,
+        };
+        bytes.next_multiple_of(step)
     }
 }
 
@@ -71,5 +76,14 @@ impl ChunkPool {
     pub(crate) fn close(&mut self) {
         self.clear();
         self.closed = true;
+    }
+}
+
+#[test]
+fn the_largest_chunks_stay_below_the_largest_allocation() {
+    for largest in [1 << 30, 3 << 29, (1 << 31) + (1 << 19)] {
+        let bytes = largest - (1 << 20) + 4096;
+        let room = bytes..largest - crate::shader::MAX_PUSH_BYTES;
+        assert!(room.contains(&Chunk::size_for(bytes)), "{largest}");
     }
 }

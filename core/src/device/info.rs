@@ -121,7 +121,7 @@ macro_rules! limits {
 limits! {
     most {
         /// The bytes of one buffer or texture. Always below 2 GiB.
-        max_resource_bytes = 1 << 30,
+        max_resource_bytes = (1 << 30) - (1 << 20),
         /// The bytes of one uniform binding.
         max_uniform_bytes = 16384,
         /// The bytes of one storage binding.
