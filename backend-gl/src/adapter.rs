@@ -53,7 +53,7 @@ pub(crate) unsafe fn info(gpu: &Gpu, adapter: Adapter) -> DeviceInfo {
         capabilities.set(Capabilities::WIDE_LINES, limits.max_line_width > 1);
         capabilities.set(Capabilities::DEPTH_BIAS_CLAMP, gpu.polygon_offset_clamp.is_some());
         let formats = Format::ALL.iter().map(|&format| support(gpu, format)).collect();
-        DeviceInfo { adapter, capabilities, limits, formats }
+        DeviceInfo { adapter, capabilities, limits, formats, buffer_padding: 0 }
     }
 }
 

@@ -8,6 +8,10 @@ use lockstride_core::*;
 use crate::convert::{self, During};
 use crate::instance::no_driver;
 
+/// Without `robustBufferAccess2`, a vertex is out of bounds unless its whole stride is inside the
+/// buffer. Buffers then get this much padding, the longest stride that every device has.
+const PADDED_STRIDE: u32 = Limits::PORTABLE.max_vertex_stride;
+
 /// A physical device, with the features that lockstride uses on it.
 pub(crate) struct Physical {
     pub(crate) raw: vk::PhysicalDevice,
@@ -197,6 +201,7 @@ impl Physical {
             capabilities: set(capabilities),
             limits: self.limits(),
             formats: Format::ALL.iter().map(|&format| self.support(instance, format)).collect(),
+            buffer_padding: if robustness2 { 0 } else { PADDED_STRIDE },
         }
     }
 
@@ -217,7 +222,11 @@ impl Physical {
         ours.max_texture_layers = vk.max_image_array_layers.min(vk.max_framebuffer_layers);
         ours.max_color_targets = vk.max_color_attachments.min(vk.max_fragment_output_attachments);
         ours.max_vertex_attributes = vk.max_vertex_input_attributes;
-        ours.max_vertex_stride = vk.max_vertex_input_binding_stride;
+        ours.max_vertex_stride = if self.features.robustness2 {
+            vk.max_vertex_input_binding_stride
+        } else {
+            PADDED_STRIDE
+        };
         ours.max_vertex_offset = vk.max_vertex_input_attribute_offset;
         // One location's worth goes to `gl_Position`.
         ours.max_varying_locations = [

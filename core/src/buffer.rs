@@ -102,13 +102,14 @@ impl Loader {
         let (shared, label) = (&self.shared, Label::new(&"buffer", name));
         within!(shared.info.limits, max_resource_bytes, size, "the size of {label} in bytes");
         // A uniform block may be rounded up to 16 bytes, and neither API has empty buffers.
-        let size = (size as u32).max(1).next_multiple_of(16);
+        let bytes = (size as u32).max(1).next_multiple_of(16);
+        let size = bytes + shared.info.buffer_padding;
         shared.with_factory(|factory| {
             // SAFETY: the size is checked, and covers the contents.
             let (object, filled) = unsafe { factory.create_buffer(size, contents, name)? };
             let buffer = object.handle;
             if filled {
-                return Ok(Arc::new(shared.state().own(shared, object, size, label)));
+                return Ok(Arc::new(shared.state().own(shared, object, bytes, label)));
             }
             let staged = Staged::new(shared, factory, contents, size)?;
             let mut state = shared.state();
@@ -120,7 +121,7 @@ impl Loader {
                 }
             };
             uploads.upload(op);
-            Ok(Arc::new(state.own(shared, object, size, label)))
+            Ok(Arc::new(state.own(shared, object, bytes, label)))
         })
     }
 }

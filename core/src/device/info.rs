@@ -240,6 +240,9 @@ pub struct DeviceInfo {
     pub limits: Limits,
     /// One entry for each of [`Format::ALL`].
     pub formats: Vec<FormatSupport>,
+    /// The zeros to put after each buffer, a multiple of 16, if the device reads no vertex from a
+    /// last stride that is cut short.
+    pub buffer_padding: u32,
 }
 
 impl DeviceInfo {
