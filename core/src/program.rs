@@ -6,6 +6,17 @@ use crate::matching::Signature;
 use crate::shader::Shader;
 use crate::{Bindings, Block, GroupLayout, Layout, Vertex};
 
+/// Marks a value whose unchecked use relies on `T`'s constants or size. A subtype may have others,
+/// so it must not coerce:
+///
+/// ```compile_fail
+/// use lockstride_core::Pipeline;
+/// fn coerce(pipeline: Pipeline<for<'a> fn(&'a ())>) -> Pipeline<fn(&'static ())> {
+///     pipeline
+/// }
+/// ```
+pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;
+
 /// The types that feed a program. `program!` implements it.
 pub trait Program: 'static {
     /// A [`Vertex`] type, a tuple of them, `()` or [`Dynamic`].

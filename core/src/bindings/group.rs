@@ -10,6 +10,7 @@ use super::{Bindings, Entries, GroupLayout, Use, resolve};
 use crate::device::Owned;
 use crate::driver::{Class, Handle, Object};
 use crate::error::{Label, within};
+use crate::program::Invariant;
 use crate::shader::ResourceKind;
 use crate::{Device, Limits, Result, Sampler, Texture};
 
@@ -18,7 +19,7 @@ use crate::{Device, Limits, Result, Sampler, Texture};
 /// One group serves every program that names its type.
 pub struct Group<G> {
     pub(crate) raw: RawGroup,
-    bindings: PhantomData<fn() -> G>,
+    bindings: Invariant<G>,
 }
 
 #[derive(Clone)]

@@ -7,6 +7,7 @@ use super::{DispatchArgs, Encoder, Recording};
 use crate::driver::{BufferRange, Command};
 use crate::error::{ensure, within};
 use crate::pipeline::RawPipeline;
+use crate::program::Invariant;
 use crate::{Data, GroupLayout, Groups, Pipeline, Program, Result};
 
 /// A compute pipeline, bound. Each dispatch sees what the one before it wrote.
@@ -15,7 +16,7 @@ pub struct Compute<'a, P> {
     recording: &'a mut Recording,
     pipeline: &'a RawPipeline,
     dispatched: bool,
-    program: PhantomData<fn() -> P>,
+    program: Invariant<P>,
 }
 
 impl Encoder {

@@ -1,13 +1,12 @@
 //! Direct draws. Everything here inlines into the caller's loop, and appends to a list.
 
-use std::marker::PhantomData;
-
 use super::bind::binding_methods;
 use super::{Geometry, Part, Recording};
 use crate::buffer::Slice;
 use crate::driver::{BufferRange, Command, DrawCall};
 use crate::error::{Label, cold, ensure, error};
 use crate::pipeline::{RawPipeline, StreamShape};
+use crate::program::Invariant;
 use crate::{Error, Groups, IndexType, Program, Rect, Result, Step, Streams};
 
 /// OpenGL counts in `int`s.
@@ -21,7 +20,7 @@ pub struct Bound<'a, P> {
     pub(super) recording: &'a mut Recording,
     pub(super) pipeline: &'a RawPipeline,
     pub(super) size: [u32; 2],
-    pub(super) program: PhantomData<fn() -> P>,
+    pub(super) program: Invariant<P>,
 }
 
 impl<P: Program> Bound<'_, P> {

@@ -12,6 +12,7 @@ use crate::buffer::element_size;
 use crate::device::{Chunk, Shared};
 use crate::driver::{BufferRange, Direction, Op, Work};
 use crate::error::ensure;
+use crate::program::Invariant;
 use crate::{Buffer, Capabilities, Data, Device, Region, Result, Texture};
 
 /// Mapped memory that an encoder fills. It is recycled once both encoder and reader let go.
@@ -73,7 +74,7 @@ impl Drop for Download {
 /// Elements that arrive once their encoder has been submitted and has run.
 #[derive(Debug)]
 #[must_use]
-pub struct Readback<T>(Arc<Download>, PhantomData<fn() -> T>);
+pub struct Readback<T>(Arc<Download>, Invariant<T>);
 
 impl<T: AnyBitPattern> Readback<T> {
     /// Whether [`wait`](Self::wait) would return at once.

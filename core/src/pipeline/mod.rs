@@ -21,6 +21,7 @@ use crate::device::Owned;
 use crate::driver::{Graphics, Handle, PipelineInfo};
 use crate::error::{Label, ensure, error, within};
 use crate::matching::{Signature, link};
+use crate::program::Invariant;
 use crate::program::sealed::Tuple;
 use crate::shader::{PUSH_CONSTANT_BYTES, Shader};
 use crate::{Buffer, Compiled, Device, GroupLayout, MAX_GROUPS, Program, Result, Step};
@@ -33,7 +34,7 @@ pub const MAX_STREAMS: usize = 15;
 /// A program `P`, ready to draw or dispatch with.
 pub struct Pipeline<P> {
     pub(crate) raw: Arc<RawPipeline>,
-    program: PhantomData<fn() -> P>,
+    program: Invariant<P>,
 }
 
 /// What encoders must know of a pipeline.
