@@ -14,6 +14,7 @@ on_both_backends! {
     layered_targets_need_one_shape,
     depth_has_no_generated_mips,
     a_signature_with_too_many_groups_is_refused,
+    a_message_handler_cannot_call_back_into_the_driver,
 }
 
 /// llvmpipe clips by every distance when none is enabled, so it takes a second program to tell.
@@ -115,5 +116,33 @@ fn samplers_stop_at_the_limit_and_dropped_ones_make_room() {
             drop(second);
             Ok((0..4).try_for_each(|_| make().map(drop))?)
         });
+    }
+}
+
+fn a_message_handler_cannot_call_back_into_the_driver(device: &Device) -> Outcome {
+    let (loader, made) = (device.loader(), Arc::new(Mutex::new(None)));
+    let result = made.clone();
+    let handler = move |_, _: &str| *result.lock().unwrap() = Some(loader.buffer(&[0u32; 4]));
+    DeviceDesc::default().on_message(handler).messages.send(log::Level::Warn, "");
+    assert_fails(made.lock().unwrap().take().unwrap(), ErrorKind::Invalid, &["handler"]);
+    Ok(assert_usable(device)?)
+}
+
+#[test]
+fn a_device_may_live_until_its_thread_ends() {
+    thread_local! {
+        static KEPT: RefCell<Option<(Device, Texture, Encoder)>> = const { RefCell::new(None) };
+    }
+    for backend in BACKENDS {
+        let work = move || {
+            // Destructors run in reverse, so this one outlasts the backend's and the driver's.
+            KEPT.set(None);
+            let device = open(backend, &DeviceDesc::default());
+            assert_usable(&device).unwrap();
+            let (target, mut encoder) = (rgba8_target(&device, [1, 1]).unwrap(), device.encoder());
+            encoder.render(target.clear(RED)).unwrap();
+            KEPT.set(Some((device, target, encoder)));
+        };
+        std::thread::spawn(work).join().unwrap();
     }
 }

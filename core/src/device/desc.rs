@@ -1,9 +1,11 @@
 //! How to open a device.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::Limits;
+use crate::error::ensure;
+use crate::{Limits, Result};
 
 /// How to open a [`Device`](crate::Device).
 #[derive(Clone, Debug)]
@@ -49,8 +51,10 @@ impl DeviceDesc {
         Self { validation, ..self }
     }
 
-    /// Sends the driver's messages to `handler` instead of the `log` crate. It must not use the
-    /// device or panic.
+    /// Sends the driver's messages to `handler` instead of the `log` crate.
+    ///
+    /// It runs inside the driver's call. A panic there aborts the process, and a call that needs a
+    /// driver fails. Give it no resource or encoder to drop, as the device may be locked.
     pub fn on_message(self, handler: impl Fn(log::Level, &str) + Send + Sync + 'static) -> Self {
         Self { messages: Messages(Some(Arc::new(handler))), ..self }
     }
@@ -88,13 +92,26 @@ type Handler = dyn Fn(log::Level, &str) + Send + Sync;
 #[derive(Clone)]
 pub struct Messages(Option<Arc<Handler>>);
 
+thread_local! {
+    static SENDING: Cell<bool> = const { Cell::new(false) };
+}
+
 impl Messages {
+    /// Both APIs forbid calls from their message callback.
+    #[inline]
+    pub(crate) fn check_not_sending() -> Result<()> {
+        ensure!(!SENDING.get(), Invalid, "a handler of the driver's messages cannot use a device");
+        Ok(())
+    }
+
     /// Passes one message on.
     pub fn send(&self, level: log::Level, text: &str) {
+        let outer = SENDING.replace(true);
         match &self.0 {
             Some(handler) => handler(level, text),
             None => log::log!(target: "lockstride::driver", level, "{text}"),
         }
+        SENDING.set(outer);
     }
 }
 

@@ -59,6 +59,7 @@ impl Shared {
     /// Runs `f` while the device cannot be dropped. It must not be nested.
     #[inline]
     pub(crate) fn with_factory<T>(&self, f: impl FnOnce(&dyn Factory) -> Result<T>) -> Result<T> {
+        super::Messages::check_not_sending()?;
         match self.factory.read().unwrap_or_else(PoisonError::into_inner).as_deref() {
             Some(factory) => f(factory),
             None => Err(error!(DeviceLost, "the device was dropped")),

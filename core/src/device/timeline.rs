@@ -32,6 +32,7 @@ impl Timeline {
 
     /// Runs a call to the driver, unless the device is known to be lost.
     pub(crate) fn call<T>(&mut self, f: impl FnOnce(&mut dyn Driver) -> Result<T>) -> Result<T> {
+        super::Messages::check_not_sending()?;
         if let Some(lost) = &self.lost {
             return Err(lost.clone());
         }
