@@ -9,7 +9,7 @@ use lockstride_core::driver::{Buffers, Direction, Handle, Object};
 
 use crate::batch;
 use crate::driver::Factory;
-use crate::gpu::{Kind, Name, lock, no_name, out_of_memory};
+use crate::gpu::{Kind, Name, lock, out_of_memory};
 
 pub(crate) struct Buffer {
     pub(crate) name: Name,
@@ -51,7 +51,7 @@ impl Buffer {
         let gpu = &self.name.gpu;
         // SAFETY: the caller's contract.
         unsafe {
-            let name = gpu.create_named_buffer().map_err(no_name)?.0;
+            let name = gpu.create_named_buffer().map_err(|_| gpu.failure())?.0;
             self.name.set(name);
             gpu.label(glow::BUFFER, name, label);
             gpu.allocating(size as u64, || {
@@ -85,7 +85,7 @@ impl Buffer {
                     mapping.size as isize,
                     access,
                 );
-                NonNull::new(memory).ok_or_else(out_of_memory)
+                NonNull::new(memory).ok_or_else(|| gpu.failure())
             })
         };
         // After a failure it is as before, so that the next submit can try again.

@@ -13,7 +13,7 @@ use lockstride_core::{
 use crate::adapter;
 use crate::buffer::Buffer;
 use crate::context::{Context, headless_devices, no_driver};
-use crate::gpu::{Gpu, Host, Kind, lock, lost, no_name};
+use crate::gpu::{Gpu, Host, Kind, lock, lost};
 use crate::replay::Replayer;
 use crate::state::Shadow;
 
@@ -146,11 +146,12 @@ unsafe impl Queue for Driver {
             list.mapped.iter().try_for_each(|buffer| buffer.get::<Buffer>().map())?;
             gpu.check_allocations()?;
             self.replayer.replay(gpu, list);
-            match gpu.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).map_err(no_name) {
+            match gpu.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) {
                 Ok(fence) if !fence.0.is_null() => self.fences.push_back((serial, fence)),
-                // The work has been given, so it must count as submitted.
+                // Unless the context is lost, the work has been given, and must count as submitted.
                 _ => {
                     gpu.finish();
+                    gpu.check_reset()?;
                     self.completed = serial;
                 }
             }
@@ -178,10 +179,8 @@ unsafe impl Queue for Driver {
                 self.completed = self.completed.max(next);
             }
             // After a reset, every fence reads as signalled.
-            if self.fences.len() < waiting
-                && (gpu.calls.get_graphics_reset_status)() != glow::NO_ERROR
-            {
-                return Err(lost());
+            if self.fences.len() < waiting {
+                gpu.check_reset()?;
             }
         }
         Ok(self.completed)

@@ -135,6 +135,31 @@ impl Gpu {
         self.ruined.get_or_init(|| Error::new(ErrorKind::DeviceLost, message)).clone()
     }
 
+    /// OpenGL may report a reset only once, so it is remembered.
+    ///
+    /// # Safety
+    ///
+    /// The context is current.
+    pub(crate) unsafe fn check_reset(&self) -> Result<()> {
+        // SAFETY: the caller's contract.
+        match unsafe { (self.calls.get_graphics_reset_status)() } {
+            glow::NO_ERROR => Ok(()),
+            _ => Err(self.ruined.get_or_init(lost).clone()),
+        }
+    }
+
+    /// Why a call gave no name or no mapping.
+    ///
+    /// # Safety
+    ///
+    /// The context is current.
+    #[cold]
+    pub(crate) unsafe fn failure(&self) -> Error {
+        // SAFETY: the caller's contract.
+        let _ = unsafe { self.check_reset() };
+        self.ruined.get().cloned().unwrap_or_else(out_of_memory)
+    }
+
     /// Runs `allocate`. Asking for errors stalls a threaded driver, so small ones share a look.
     ///
     /// # Safety
@@ -294,11 +319,6 @@ pub(crate) fn out_of_memory() -> Error {
 
 pub(crate) fn lost() -> Error {
     Error::new(ErrorKind::DeviceLost, "the OpenGL context was lost")
-}
-
-/// For the name that glow failed to get.
-pub(crate) fn no_name(_: String) -> Error {
-    out_of_memory()
 }
 
 unsafe extern "system" fn on_message(

@@ -8,7 +8,7 @@ use lockstride_core::driver::{BufferRange, Class, Entry, Handle, Object};
 use lockstride_core::{Result, SamplerDesc};
 
 use crate::adapter::TEXTURE_UNITS;
-use crate::gpu::{Gpu, Kind, Name, out_of_memory};
+use crate::gpu::{Gpu, Kind, Name};
 use crate::texture::Texture;
 use crate::{buffer, convert};
 
@@ -119,7 +119,7 @@ pub(crate) unsafe fn sampler(gpu: &Arc<Gpu>, desc: &SamplerDesc) -> Result<Objec
     // SAFETY: the caller's contract.
     unsafe {
         (gpu.calls.create_samplers)(1, &mut name);
-        let raw = NativeSampler(NonZeroU32::new(name).ok_or_else(out_of_memory)?);
+        let raw = NativeSampler(NonZeroU32::new(name).ok_or_else(|| gpu.failure())?);
         for (parameter, value) in convert::sampler(desc) {
             gpu.sampler_parameter_i32(raw, parameter, value as i32);
         }

@@ -11,7 +11,7 @@ use lockstride_core::{
 };
 
 use crate::driver::Driver;
-use crate::gpu::{Gpu, Kind, Name, no_name};
+use crate::gpu::{Gpu, Kind, Name};
 use crate::group::{self, Group, Layout, PUSH_UNIT, Units};
 use crate::{convert, set_attribute};
 
@@ -71,7 +71,7 @@ unsafe impl Pipelines for Driver {
         if let Some(Graphics { streams, attributes, .. }) = info.graphics {
             // SAFETY: the context is current, and the core checked the input against its limits.
             unsafe {
-                let array = gpu.create_named_vertex_array().map_err(no_name)?;
+                let array = gpu.create_named_vertex_array().map_err(|_| gpu.failure())?;
                 pipeline.array.set(array.0);
                 for (binding, &(stride, step)) in streams.iter().enumerate() {
                     pipeline.strides[binding] = stride as i32;
@@ -140,10 +140,11 @@ unsafe fn link(gpu: &Arc<Gpu>, info: &PipelineInfo<'_>, header: &str) -> Result<
     };
     // SAFETY: the caller's contract.
     unsafe {
-        let program = gpu.create_program().map_err(no_name)?;
+        let program = gpu.create_program().map_err(|_| gpu.failure())?;
         let name = Name::of(gpu, Kind::Program, program.0);
         for code in info.shader.stages {
-            let shader = gpu.create_shader(convert::stage(code.stage)).map_err(no_name)?;
+            let shader =
+                gpu.create_shader(convert::stage(code.stage)).map_err(|_| gpu.failure())?;
             gpu.shader_source(shader, &[header, code.glsl].concat());
             gpu.compile_shader(shader);
             gpu.attach_shader(program, shader);

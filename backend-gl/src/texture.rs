@@ -9,7 +9,7 @@ use lockstride_core::{Aspect, Dimension, Region, Result, TextureDesc};
 
 use crate::convert;
 use crate::driver::Factory;
-use crate::gpu::{Gpu, Kind, Name, no_name};
+use crate::gpu::{Gpu, Kind, Name};
 
 /// What a texture handle points to.
 pub(crate) struct Texture {
@@ -78,7 +78,7 @@ impl Texture {
         unsafe {
             let raw = gpu
                 .create_named_texture(convert::target(desc.dimension, desc.samples))
-                .map_err(no_name)?;
+                .map_err(|_| gpu.failure())?;
             self.name.set(raw.0);
             self.complete(raw);
             gpu.label(glow::TEXTURE, raw.0, label);
@@ -114,7 +114,7 @@ impl Texture {
         // SAFETY: the caller's contract.
         unsafe {
             // A view needs a name that has no target yet, which `glCreateTextures` cannot give.
-            let raw = gpu.create_texture().map_err(no_name)?;
+            let raw = gpu.create_texture().map_err(|_| gpu.failure())?;
             self.name.set(raw.0);
             let whole = self.whole().name.raw();
             (gpu.calls.texture_view)(

@@ -146,3 +146,44 @@ fn a_device_may_live_until_its_thread_ends() {
         std::thread::spawn(work).join().unwrap();
     }
 }
+
+#[test]
+fn a_lost_opengl_context_is_no_success_and_no_lack_of_memory() -> Outcome {
+    // A lost context ignores every call, and may tell of its reset only once.
+    use glutin::api::egl;
+    use glutin::display::GlDisplay;
+    use std::cell::Cell;
+    use std::ffi::{CStr, c_void};
+
+    thread_local!(static STATUS: Cell<u32> = const { Cell::new(0) });
+    extern "system" fn reset_status() -> u32 {
+        STATUS.take()
+    }
+    extern "system" fn no_fence(_: u32, _: u32) -> *const c_void {
+        std::ptr::null()
+    }
+    extern "system" fn no_names(_: i32, _: *mut u32) {}
+
+    let adapter = egl::device::Device::query_devices()?.next().ok_or("EGL has no device")?;
+    // SAFETY: no native display is given, so none can go away.
+    let display = unsafe { egl::display::Display::with_device(&adapter, None) }?;
+    let loader = |name: &CStr| match name.to_bytes() {
+        b"glGetGraphicsResetStatus" => reset_status as *const c_void,
+        b"glFenceSync" => no_fence as *const c_void,
+        b"glCreateBuffers" => no_names as *const c_void,
+        _ => display.get_proc_address(name),
+    };
+    let first_calls: [fn(&Device) -> Result<()>; 2] =
+        [|device| device.submit(device.encoder()), |device| device.buffer(&[0u32; 4]).map(drop)];
+    for first_call in first_calls {
+        let owner = open(Backend::Gl, &DeviceDesc::default());
+        let make_current = move || gl::interop::with_context(&owner, |_| ());
+        // SAFETY: the device keeps the context's owner, and each stand-in has its call's signature.
+        let device =
+            unsafe { gl::interop::adopt_context(make_current, loader, &DeviceDesc::default()) }?;
+        STATUS.set(gl::glow::GUILTY_CONTEXT_RESET);
+        assert_fails(first_call(&device), ErrorKind::DeviceLost, &[]);
+        assert_fails(device.submit(device.encoder()), ErrorKind::DeviceLost, &[]);
+    }
+    Ok(())
+}
