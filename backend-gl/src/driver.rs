@@ -162,8 +162,9 @@ unsafe impl Queue for Driver {
 
     unsafe fn wait(&mut self, serial: u64) -> Result<u64> {
         let (gpu, waiting) = (&self.gpu, self.fences.len());
-        if waiting > 0 {
-            gpu.enter()?;
+        // A view from another thread has no upload that would bring on a submit.
+        if waiting > 0 || !lock(&gpu.deferred).is_empty() {
+            gpu.catch_up()?;
         }
         // SAFETY: the context is current if there are fences, and they have been flushed.
         unsafe {

@@ -187,3 +187,14 @@ fn a_lost_opengl_context_is_no_success_and_no_lack_of_memory() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_poll_makes_the_opengl_views_of_other_threads() {
+    run(Backend::Gl, DeviceDesc::default(), |device| {
+        let texture = device.texture(&TextureDesc::sampled(Format::R8Unorm, [2, 2]).mips(2))?;
+        device.wait()?;
+        let view = std::thread::spawn(move || texture.mip(1)).join().unwrap()?;
+        device.poll()?;
+        Ok(gl::interop::raw_texture(&view).map(drop)?)
+    });
+}
