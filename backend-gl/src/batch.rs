@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use lockstride_core::Result;
 
-use crate::gpu::{Gpu, out_of_memory};
+use crate::gpu::Gpu;
 
 /// The largest buffer that joins a batch.
 pub(crate) const LARGEST: usize = 16 << 10;
@@ -28,7 +28,7 @@ impl Batch {
         if self.spare_names.is_empty() || self.contents.len() >= FULL {
             self.refill(gpu)?;
         }
-        let name = self.spare_names.pop().and_then(NonZeroU32::new).ok_or_else(out_of_memory)?;
+        let name = self.spare_names.pop().and_then(NonZeroU32::new).expect("`refill` leaves some");
         let end = self.contents.len() + size;
         self.contents.extend_from_slice(contents);
         self.contents.resize(end, 0);
@@ -44,6 +44,10 @@ impl Batch {
             if self.spare_names.is_empty() {
                 self.spare_names.resize(NAMES_AT_ONCE, 0);
                 (gpu.calls.create_buffers)(NAMES_AT_ONCE as i32, self.spare_names.as_mut_ptr());
+                if self.spare_names.contains(&0) {
+                    self.spare_names.retain(|&name| name != 0);
+                    return Err(gpu.failure());
+                }
                 self.spare_names.reverse();
             }
         }
