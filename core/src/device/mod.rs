@@ -184,8 +184,16 @@ impl Drop for Device {
         // From here on, no other thread reaches the backend.
         let factory = shared.factory.write().unwrap_or_else(PoisonError::into_inner).take();
         let timeline = self.timeline.get_mut();
-        // SAFETY: it has been submitted. A wait fails only when the device can run nothing more.
-        let _ = unsafe { timeline.driver.wait(timeline.submitted) };
+        // A lost device runs nothing more, but one that lacks the memory to wait may still be busy.
+        for _ in 0..100 {
+            // SAFETY: it has been submitted.
+            match unsafe { timeline.driver.wait(timeline.submitted) } {
+                Err(error) if error.kind() == crate::ErrorKind::OutOfMemory => {
+                    std::thread::sleep(std::time::Duration::from_millis(10));
+                }
+                _ => break,
+            }
+        }
         timeline.abandon();
         let state = std::mem::take(&mut *shared.state());
         drop((state, factory));
