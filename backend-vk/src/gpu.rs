@@ -183,7 +183,14 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn allocation_error(error: AllocationError) -> Error {
-    let exhausted = matches!(error, AllocationError::OutOfMemory | AllocationError::FailedToMap(_));
+    let exhausted = match &error {
+        AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => true,
+        // The allocator passes on the other results of `vkAllocateMemory` only as text.
+        AllocationError::Internal(text) => {
+            text.contains("OUT_OF_HOST_MEMORY") || text.contains("TOO_MANY_OBJECTS")
+        }
+        _ => false,
+    };
     let kind = if exhausted { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
     Error::new(kind, format_args!("allocating GPU memory failed: {error}"))
 }
