@@ -1,6 +1,7 @@
 //! The loader, the instance and the validation layer.
 
 use std::ffi::{CStr, c_void};
+use std::sync::Arc;
 
 use ash::{ext, vk};
 use lockstride_core::driver::Window;
@@ -15,7 +16,7 @@ pub(crate) struct Instance {
     pub(crate) raw: ash::Instance,
     pub(crate) has_debug_utils: bool,
     /// With the address that the callback reads.
-    messenger: Option<(vk::DebugUtilsMessengerEXT, Box<Messages>)>,
+    messenger: Option<(vk::DebugUtilsMessengerEXT, Arc<Messages>)>,
     owned: bool,
 }
 
@@ -98,12 +99,12 @@ impl Instance {
             vk::DebugUtilsMessageSeverityFlagsEXT as Severity,
             vk::DebugUtilsMessageTypeFlagsEXT as Type,
         };
-        let messages = Box::new(messages);
+        let messages = Arc::new(messages);
         let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(Severity::WARNING | Severity::ERROR)
             .message_type(Type::GENERAL | Type::VALIDATION | Type::PERFORMANCE)
             .pfn_user_callback(Some(on_message))
-            .user_data((&raw const *messages).cast_mut().cast());
+            .user_data(Arc::as_ptr(&messages).cast_mut().cast());
         let utils = ext::debug_utils::Instance::new(&self.entry, &self.raw);
         // SAFETY: the extension is on, and `messages` outlives the messenger.
         let messenger = unsafe { utils.create_debug_utils_messenger(&info, None) };
