@@ -24,6 +24,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
+//! The glob brings in [`Error`] and [`Result`]. `Result<T, E>` still means what it does in `std`.
+//!
 //! # Conventions
 //!
 //! These hold on both backends.
@@ -65,4 +67,11 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/guide.md")]
     struct Guide;
+    #[doc = include_str!("../docs/conventions.md")]
+    struct Conventions;
+    #[doc = include_str!("../docs/geometry.md")]
+    struct Geometry;
+    #[cfg(all(feature = "gl", feature = "vk"))]
+    #[doc = include_str!("../docs/vertex-layouts.md")]
+    struct VertexLayouts;
 }
