@@ -1,6 +1,7 @@
 //! What a context can do. Every `unsafe fn` here needs it to be current.
 
 use glow::HasContext;
+use lockstride_core::driver::DeviceInfo;
 use lockstride_core::shader::Scalar;
 use lockstride_core::*;
 

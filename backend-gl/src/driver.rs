@@ -5,10 +5,8 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use glow::HasContext;
-use lockstride_core::driver::{self, Connect, List, Queue, Window};
-use lockstride_core::{
-    Adapter, AdapterKind, DeviceDesc, DeviceInfo, IndexType, Result, Validation,
-};
+use lockstride_core::driver::{self, Connect, DeviceInfo, List, Queue, Window};
+use lockstride_core::{Adapter, AdapterKind, DeviceDesc, IndexType, Result, Validation};
 
 use crate::adapter;
 use crate::buffer::Buffer;
@@ -46,18 +44,11 @@ impl Connect for Gl {
                 desc,
             )?));
         }
-        let mut refusals = Vec::new();
-        for (kind, device) in headless_devices()? {
-            match Context::headless(&device, debug).and_then(|context| open(context, kind, desc)) {
-                Ok(driver) => return Ok(Box::new(driver)),
-                Err(error) => refusals.push(error.to_string()),
-            }
-        }
-        Err(no_driver(if refusals.is_empty() {
-            "no adapter was found".into()
-        } else {
-            refusals.join("; ")
-        }))
+        driver::first_to_open(
+            headless_devices()?
+                .into_iter()
+                .map(|(kind, device)| open(Context::headless(&device, debug)?, kind, desc)),
+        )
     }
 }
 

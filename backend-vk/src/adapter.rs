@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
+use lockstride_core::driver::DeviceInfo;
 use lockstride_core::*;
 
 use crate::convert::{self, During};

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
-use lockstride_core::driver::{self, Connect, Display, List, Queue, Window};
-use lockstride_core::{Adapter, DeviceDesc, DeviceInfo, IndexType, Result};
+use lockstride_core::driver::{self, Connect, DeviceInfo, Display, List, Queue, Window};
+use lockstride_core::{Adapter, DeviceDesc, IndexType, Result};
 
 use crate::adapter::Physical;
 use crate::convert::During;
@@ -34,18 +34,10 @@ impl Connect for Vulkan {
     ) -> Result<Box<dyn driver::Driver>> {
         let instance = Arc::new(Instance::new(desc, window)?);
         let surface = window.map(|window| Surface::new(&instance, window.clone())).transpose()?;
-        let mut refusals = Vec::new();
-        for physical in Physical::all(&instance.raw)? {
-            match open(&instance, physical, surface.as_ref(), desc) {
-                Ok(driver) => return Ok(Box::new(driver)),
-                Err(error) => refusals.push(error.to_string()),
-            }
-        }
-        Err(no_driver(if refusals.is_empty() {
-            "no adapter was found".into()
-        } else {
-            refusals.join("; ")
-        }))
+        let adapters = Physical::all(&instance.raw)?.into_iter();
+        driver::first_to_open(
+            adapters.map(|physical| open(&instance, physical, surface.as_ref(), desc)),
+        )
     }
 }
 

@@ -17,6 +17,16 @@ use crate::{Loader, Result};
 ///
 /// Any buffer can hold vertices, indices, uniforms, storage or indirect arguments. Clones and slices
 /// share the memory.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// let bytes = device.buffer(BufferDesc::<u8>::zeroed(60).label("triangle"))?;
+/// let positions = bytes.slice(..36)?.cast::<[f32; 3]>()?;
+/// let uvs = bytes.slice(36..)?.cast::<[f32; 2]>()?;
+/// assert_eq!((positions.len(), uvs.len(), uvs.byte_offset()), (3, 3, 36));
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Buffer<T> {
     // The draw path reads these two without following a pointer.
     range: BufferRange,

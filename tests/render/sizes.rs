@@ -50,7 +50,7 @@ fn empty_work_does_nothing(device: &Device) -> Outcome {
     let readbacks = [encoder.read_buffer(&none)?, encoder.read_region(&texture, edge)?];
     let operands = Operands::new(&device.buffer(&[1])?, &words);
     encoder.compute(&accumulate)?.group_once(&operands)?.dispatch([1, 0, 1])?;
-    encoder.compute(&accumulate)?;
+    drop(encoder.compute(&accumulate)?);
     let row = draw_row(device, encoder, |pass| {
         let (mut bound, vertices) = (pass.bind(&plot)?, words.cast::<Number>()?);
         bound.draw(&none.cast()?)?.draw(Draw::indexed(&vertices, &none))?;

@@ -17,6 +17,23 @@ use crate::{Device, Limits, Result, Sampler, Texture};
 /// The resources of a [`Bindings`] struct, checked and ready to bind. It keeps them alive.
 ///
 /// One group serves every program that names its type.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// #[derive(Bindings)]
+/// struct Material {
+///     tint: Uniform<[f32; 4]>,
+///     albedo: Sampler2D,
+/// }
+///
+/// let texture = device.texture(&TextureDesc::sampled(Format::Rgba8Srgb, [4, 4]))?;
+/// let material: Group<Material> = device.group(&Material {
+///     tint: Uniform::new(&device.buffer(&[[1.0, 0.5, 0.0, 1.0]])?),
+///     albedo: Sampler2D::new(&texture, &device.sampler(&SamplerDesc::NEAREST)?),
+/// })?;
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Group<G> {
     pub(crate) raw: RawGroup,
     bindings: Invariant<G>,

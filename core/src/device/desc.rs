@@ -77,6 +77,7 @@ impl DeviceDesc {
 
 /// Whether the Vulkan validation layer or OpenGL's debug output runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Validation {
     /// It does not. The default in release builds.
     Off,

@@ -2,7 +2,7 @@
 
 mod chunks;
 mod desc;
-mod info;
+pub(crate) mod info;
 mod lifetimes;
 mod shared;
 mod timeline;
@@ -17,7 +17,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 pub(crate) use chunks::Chunk;
 pub use desc::*;
-pub use info::*;
+pub(crate) use info::DeviceInfo;
+pub use info::{Adapter, AdapterKind, Api, Capabilities, FormatSupport, Limits};
 pub use lifetimes::Memory;
 pub(crate) use shared::{Owned, Shared};
 use timeline::Timeline;
@@ -37,6 +38,15 @@ pub(crate) fn unique_id() -> u64 {
 /// Buffers, textures and encoders are made by its [`Loader`], which it dereferences to.
 ///
 /// Dropping it waits for the GPU and destroys everything. Handles that outlive it are inert.
+///
+/// ```
+/// # use lockstride::*;
+/// let desc = DeviceDesc::default().limits(Limits::PORTABLE);
+/// let device = Device::new(Backend::from_env()?, &desc)?;
+/// println!("{} on {}", device.adapter().api, device.adapter().name);
+/// assert!(device.limits().max_patch_vertices <= Limits::PORTABLE.max_patch_vertices);
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Device {
     loader: Loader,
     timeline: RefCell<Timeline>,
@@ -47,6 +57,16 @@ pub struct Device {
 }
 
 /// Makes buffers, textures and encoders for a [`Device`], on any thread.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// let loader = device.loader();
+/// let loading = std::thread::spawn(move || loader.buffer(&[1_u32, 2, 3]));
+/// let buffer = loading.join().unwrap()?;
+/// assert_eq!(buffer.len(), 3);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Loader {
     pub(crate) shared: Arc<Shared>,

@@ -26,7 +26,9 @@ pub use queue::*;
 pub use surface::*;
 pub use texture::*;
 
-use crate::{Adapter, DeviceDesc, DeviceInfo, Result};
+pub use crate::device::info::DeviceInfo;
+use crate::error::ensure;
+use crate::{Adapter, DeviceDesc, Error, ErrorKind, Result};
 
 /// A way to find adapters and open devices: a backend, or a choice between several.
 pub trait Connect {
@@ -35,6 +37,21 @@ pub trait Connect {
 
     /// Opens a device, which can present to `window` if one is given.
     fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn Driver>>;
+}
+
+/// Tries adapters in turn, for [`Connect::connect`]. If none opens, the error gives each one's reason.
+pub fn first_to_open<D: Driver>(
+    attempts: impl Iterator<Item = Result<D>>,
+) -> Result<Box<dyn Driver>> {
+    let mut refusals = Vec::new();
+    for attempt in attempts {
+        match attempt {
+            Ok(driver) => return Ok(Box::new(driver)),
+            Err(error) => refusals.push(error.to_string()),
+        }
+    }
+    ensure!(!refusals.is_empty(), NoDriver, "no adapter was found");
+    Err(Error::new(ErrorKind::NoDriver, refusals.join("; ")))
 }
 
 /// The half of a backend that stays on the device's thread. Dropping it waits for the GPU.

@@ -11,7 +11,38 @@ use crate::program::Invariant;
 use crate::{Data, GroupLayout, Groups, Pipeline, Program, Result};
 
 /// A compute pipeline, bound. Each dispatch sees what the one before it wrote.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// #[derive(Bindings)]
+/// struct Work {
+///     numbers: StorageMut<u32>,
+/// }
+///
+/// program! {
+///     struct Double {
+///         compute: inline r"#version 450
+///             layout(local_size_x = 1) in;
+///             buffer Numbers { uint values[]; };
+///             void main() { values[gl_GlobalInvocationID.x] *= 2; }",
+///         bindings: Work,
+///     }
+/// }
+///
+/// let pipeline = device.pipeline(Double, &PipelineDesc::compute())?;
+/// let numbers = device.buffer(&[1, 2, 3])?;
+/// let work = device.group(&Work { numbers: StorageMut::new(&numbers) })?;
+///
+/// let mut encoder = device.encoder();
+/// encoder.compute(&pipeline)?.group(&work)?.dispatch([3, 1, 1])?;
+/// let doubled = encoder.read_buffer(&numbers)?;
+/// device.submit(encoder)?;
+/// assert_eq!(doubled.wait(&device)?, [2, 4, 6]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
+#[must_use = "binding a pipeline dispatches nothing"]
 pub struct Compute<'a, P> {
     recording: &'a mut Recording,
     pipeline: &'a RawPipeline,

@@ -16,6 +16,7 @@ const MAX_COUNT: u32 = i32::MAX as u32;
 ///
 /// Groups stay bound from one pipeline to the next. Everything else starts afresh.
 #[derive(Debug)]
+#[must_use = "binding a pipeline draws nothing"]
 pub struct Bound<'a, P> {
     pub(super) recording: &'a mut Recording,
     pub(super) pipeline: &'a RawPipeline,

@@ -37,6 +37,20 @@ use crate::{Loader, Result, Transient, Upload};
 ///
 /// It may move between threads. Dropping it discards the work. Whatever is dropped while it is open
 /// stays in memory until it is submitted or dropped, so do not keep one for long.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// let buffer = device.buffer(&[1_u32, 2, 3])?;
+/// let mut encoder = device.encoder();
+/// let before = encoder.read_buffer(&buffer)?;
+/// encoder.write_buffer(&buffer.slice(1..)?, &[9])?;
+/// let after = encoder.read_buffer(&buffer)?;
+/// device.submit(encoder)?;
+/// assert_eq!(before.wait(&device)?, [1, 2, 3]);
+/// assert_eq!(after.wait(&device)?, [1, 9, 3]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "an encoder does nothing until it is submitted"]
 pub struct Encoder(pub(crate) Option<Box<Recording>>);

@@ -13,6 +13,35 @@ use crate::{Pipeline, Program, Rect, Result, TargetFormats, Transient, Upload};
 ///
 /// It has no type parameter, so a library can draw into it. Binding a pipeline resets the viewport,
 /// scissor, stencil reference and blend constant, so nothing leaks back to the caller.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// # program! {
+/// #     struct Fill {
+/// #         vertex: inline r"#version 450
+/// #             in vec2 position;
+/// #             void main() { gl_Position = vec4(position, 0, 1); }",
+/// #         fragment: inline r"#version 450
+/// #             uniform vec4 tint;
+/// #             out vec4 pixel;
+/// #             void main() { pixel = tint; }",
+/// #         input: [f32; 2],
+/// #         push: [f32; 4],
+/// #     }
+/// # }
+/// # let target = device.texture(&TextureDesc::target(Format::Rgba8Unorm, [1, 1]))?;
+/// # let pipeline = device.pipeline(Fill, &PipelineDesc::new(target.formats()))?;
+/// let mut encoder = device.encoder();
+/// let mut pass = encoder.render(target.clear([0.0; 4]))?;
+/// let corners = pass.transient(&[[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]])?;
+/// pass.bind(&pipeline)?.push(&[0.0, 1.0, 0.0, 1.0])?.draw(corners)?;
+/// drop(pass);
+/// let pixels = encoder.read_texture::<[u8; 4]>(&target)?;
+/// device.submit(encoder)?;
+/// assert_eq!(pixels.wait(&device)?, [[0, 255, 0, 255]]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Pass<'e> {
     recording: &'e mut Recording,

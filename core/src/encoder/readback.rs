@@ -72,6 +72,18 @@ impl Drop for Download {
 }
 
 /// Elements that arrive once their encoder has been submitted and has run.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// let buffer = device.buffer(&[7_u32])?;
+/// let mut encoder = device.encoder();
+/// let readback = encoder.read_buffer(&buffer)?;
+/// assert_eq!(readback.wait(&device).unwrap_err().kind(), ErrorKind::NotSubmitted);
+/// device.submit(encoder)?;
+/// assert_eq!(readback.wait(&device)?, [7]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 #[must_use]
 pub struct Readback<T>(Arc<Download>, Invariant<T>);

@@ -2,7 +2,7 @@
 
 use super::state::*;
 use crate::shader::Scalar;
-use crate::{Layout, MAX_COLOR_TARGETS};
+use crate::{Layout, MAX_COLOR_TARGETS, TargetFormats};
 
 /// What a new [`Pipeline`](crate::Pipeline) is like, apart from its program.
 #[derive(Clone, Copy, Debug)]

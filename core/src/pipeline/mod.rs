@@ -2,6 +2,7 @@
 
 mod check;
 mod desc;
+mod formats;
 mod input;
 mod push;
 mod state;
@@ -11,6 +12,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use desc::*;
+pub use formats::TargetFormats;
 pub(crate) use input::StreamShape;
 pub(crate) use push::{PushPlan, PushRoute};
 pub use state::*;
@@ -32,6 +34,24 @@ pub const MAX_COLOR_TARGETS: usize = 8;
 pub const MAX_STREAMS: usize = 15;
 
 /// A program `P`, ready to draw or dispatch with.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// program! {
+///     struct Caster {
+///         vertex: inline r"#version 450
+///             in vec3 position;
+///             void main() { gl_Position = vec4(position, 1); }",
+///         input: [f32; 3],
+///     }
+/// }
+///
+/// let map = device.texture(&TextureDesc::target(Format::Depth32Float, [64, 64]))?;
+/// let desc = PipelineDesc::new(map.formats()).cull(Cull::Back).label("shadows");
+/// let pipeline: Pipeline<Caster> = device.pipeline(Caster, &desc)?;
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Pipeline<P> {
     pub(crate) raw: Arc<RawPipeline>,
     program: Invariant<P>,

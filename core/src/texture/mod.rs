@@ -21,6 +21,16 @@ use crate::{Dimension, Format, Result, TargetFormats};
 /// An image in the GPU's memory, or a view of some of its mips and layers.
 ///
 /// Clones and views share the memory. Making a view makes a driver object, so keep it.
+///
+/// ```
+/// # use lockstride::*;
+/// # let device = Device::headless(Backend::from_env()?)?;
+/// let desc = TextureDesc::sampled(Format::R8Unorm, [1, 1]).cube();
+/// let sky = device.texture_with(&desc, &[10_u8, 20, 30, 40, 50, 60])?;
+/// let top = sky.layer(2)?;
+/// assert_eq!((sky.layer_count(), top.dimension()), (6, Dimension::D2));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Texture(pub(crate) Arc<TextureInner>);
 

@@ -10,9 +10,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use lockstride::driver::*;
-use lockstride::{
-    DeviceInfo, ErrorKind, IndexType, Result, SamplerDesc, TextureDesc, VertexFormat,
-};
+use lockstride::{ErrorKind, IndexType, Result, SamplerDesc, TextureDesc, VertexFormat};
 
 use super::window::MockSwapchain;
 use super::{Plant, Probe, Watched};
