@@ -2,9 +2,9 @@
 //!
 //! Every `unsafe fn` here needs the context to be current, and targets that the core checked.
 
-use std::collections::HashMap;
 use std::num::NonZeroU32;
 
+use foldhash::HashMap;
 use glow::{HasContext, NativeFramebuffer};
 use lockstride_core::driver::Target;
 use lockstride_core::{Dimension, Format, Load, MAX_COLOR_TARGETS};

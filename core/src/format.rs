@@ -26,10 +26,10 @@ macro_rules! formats {
                 }
             }
 
+            #[inline]
             const fn facts(self) -> (u32, u32, Class) {
-                match self {
-                    $(Self::$name => ($bytes, $channels, Class::$class),)*
-                }
+                const FACTS: &[(u32, u32, Class)] = &[$(($bytes, $channels, Class::$class),)*];
+                FACTS[self as usize]
             }
         }
     };
@@ -109,21 +109,25 @@ formats! {
 
 impl Format {
     /// The bytes of one texel, or of one compressed block. With depth and stencil, of the depth.
+    #[inline]
     pub const fn block_bytes(self) -> u32 {
         self.facts().0
     }
 
     /// The width and height of a block: 4 if compressed, else 1.
+    #[inline]
     pub const fn block_side(self) -> u32 {
         if self.is_compressed() { 4 } else { 1 }
     }
 
     /// The number of channels.
+    #[inline]
     pub const fn channels(self) -> u32 {
         self.facts().1
     }
 
     /// What a shader reads and writes the channels as.
+    #[inline]
     pub const fn scalar(self) -> Scalar {
         match self.facts().2 {
             Class::Uint | Class::Stencil => Scalar::U32,
@@ -133,26 +137,31 @@ impl Format {
     }
 
     /// Whether it packs 4x4 texels in a block.
+    #[inline]
     pub const fn is_compressed(self) -> bool {
         matches!(self.facts().2, Class::Block | Class::BlockSrgb)
     }
 
     /// Whether sampling decodes sRGB, and drawing encodes it.
+    #[inline]
     pub const fn is_srgb(self) -> bool {
         matches!(self.facts().2, Class::Srgb | Class::BlockSrgb)
     }
 
     /// Whether it holds neither depth nor stencil.
+    #[inline]
     pub const fn is_color(self) -> bool {
         !self.has_depth() && !self.has_stencil()
     }
 
     /// Whether it holds depth.
+    #[inline]
     pub const fn has_depth(self) -> bool {
         matches!(self.facts().2, Class::Depth | Class::DepthStencil)
     }
 
     /// Whether it holds stencil values.
+    #[inline]
     pub const fn has_stencil(self) -> bool {
         matches!(self.facts().2, Class::Stencil | Class::DepthStencil)
     }

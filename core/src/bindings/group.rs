@@ -12,7 +12,7 @@ use crate::driver::{Class, Handle, Object};
 use crate::error::{Label, within};
 use crate::program::Invariant;
 use crate::shader::ResourceKind;
-use crate::{Device, Limits, Result, Sampler, Texture};
+use crate::{Device, Limits, Result};
 
 /// The resources of a [`Bindings`] struct, checked and ready to bind. It keeps them alive.
 ///
@@ -53,9 +53,7 @@ pub(crate) struct RawGroup {
 pub(crate) struct Held {
     pub(crate) owned: Owned,
     pub(crate) uses: Arc<[Use]>,
-    _buffers: Vec<Arc<Owned>>,
-    _textures: Vec<Texture>,
-    _samplers: Vec<Sampler>,
+    _resources: Vec<Arc<dyn Send + Sync>>,
 }
 
 /// What the device keeps of a group until it is destroyed.
@@ -78,17 +76,18 @@ impl Device {
         fields: &GroupLayout<'static>,
         collect: &dyn Fn(&mut Entries<'_, 'a>),
     ) -> Result<RawGroup> {
-        let (mut entries, mut uses) = (Vec::new(), Vec::new());
-        let (mut _buffers, mut _textures, mut _samplers) = (Vec::new(), Vec::new(), Vec::new());
+        let count = fields.bindings.iter().map(|field| field.count as usize).sum();
+        let (mut entries, mut uses) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut _resources = Vec::<Arc<dyn Send + Sync>>::with_capacity(2 * count);
         resolve(&self.shared, 0, fields, collect, &mut |item, entry, usage| {
             entries.push(entry);
             uses.push(usage);
             match item {
-                Item::Block(slice, _) => _buffers.extend(slice.buffer.cloned()),
-                Item::Image(texture) => _textures.push(texture.clone()),
+                Item::Block(slice, _) => _resources.extend(slice.buffer.map(|b| b.clone() as _)),
+                Item::Image(texture) => _resources.push(texture.0.clone()),
                 Item::Sampled(texture, sampler) => {
-                    _textures.push(texture.clone());
-                    _samplers.push(sampler.clone());
+                    _resources.push(texture.0.clone());
+                    _resources.push(sampler.0.clone());
                 }
             }
         })?;
@@ -100,7 +99,7 @@ impl Device {
         let object = Object { handle, owner: Arc::new(record) };
         let owned = self.shared.own(object, Label::unnamed(&"group"));
         let (device, key) = (self.shared.id, owned.key);
-        let held = Arc::new(Held { owned, uses, _buffers, _textures, _samplers });
+        let held = Arc::new(Held { owned, uses, _resources });
         Ok(RawGroup { handle, device, key, hazardous, held })
     }
 

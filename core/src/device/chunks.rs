@@ -1,7 +1,9 @@
 //! Mapped memory, recycled from one encoder to the next.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::ptr::NonNull;
+
+use foldhash::HashMap;
 
 use crate::driver::{Direction, Object};
 

@@ -9,7 +9,6 @@ mod timeline;
 
 use std::any::{Any, TypeId};
 use std::cell::{RefCell, RefMut};
-use std::collections::HashMap;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -17,6 +16,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 pub(crate) use chunks::Chunk;
 pub use desc::*;
+use foldhash::HashMap;
 pub(crate) use info::DeviceInfo;
 pub use info::{Adapter, AdapterKind, Api, Capabilities, FormatSupport, Limits};
 pub use lifetimes::Memory;

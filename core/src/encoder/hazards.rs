@@ -3,7 +3,7 @@
 //! Both checks are free when they do not apply. A group is looked at only if it holds something
 //! that could be a target, and reads are tracked only once a pass has bound something writable.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Recording;
 use crate::bindings::{GroupRecord, Use};

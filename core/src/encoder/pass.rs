@@ -150,8 +150,11 @@ impl Recording {
         let textures = targets.iter().flat_map(Attachment::textures);
         self.hazards.begin(textures.clone())?;
 
-        let leased = textures.filter_map(|t| Some((t.clone(), t.0.lease.as_ref()?.load(Relaxed))));
-        self.frames.extend(leased);
+        for texture in textures {
+            if let Some(lease) = &texture.0.lease {
+                self.frames.push((texture.clone(), lease.load(Relaxed)));
+            }
+        }
         let first_target = self.list.targets.len();
         self.list.targets.extend(colors.chain(depths).map(|target| Target {
             texture: target.texture.handle(),
