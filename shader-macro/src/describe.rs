@@ -34,7 +34,7 @@ structs! {
     Shader { name, stages, interface }
     Code { stage, spirv, glsl }
     Interface {
-        inputs, outputs, resources, push, constants, geometry, tessellation, workgroup,
+        inputs, outputs, resources, push, constants, sizes, geometry, tessellation, workgroup,
         varying_locations, writes_point_size, clip_distances, reads_draw_id, reads_primitive_id,
         reads_base_vertex
     }
@@ -43,6 +43,8 @@ structs! {
     Resource { name, block_name, kind, count, origin }
     Push { size, members, optional, initial }
     Constant { name, id, scalar }
+    Sizes { terms, ranges, shared_bytes }
+    SizeRange { what, term, least, most }
     Member { name, offset, ty, origin }
     Origin { file, line }
     Geometry { input, output, max_vertices, invocations, output_components }
@@ -61,7 +63,7 @@ macro_rules! plain_enums {
     )*};
 }
 
-plain_enums!(Stage, Scalar, Primitive, Dimension, Format);
+plain_enums!(Stage, Scalar, Primitive, Dimension, Format, Operator);
 
 macro_rules! variant {
     ($name:ident::$variant:ident { $($field:ident),* }) => {{
@@ -111,6 +113,17 @@ impl Describe for ResourceKind<'_> {
             Self::Image { dimension, scalar, format } => {
                 variant!(ResourceKind::Image { dimension, scalar, format })
             }
+        }
+    }
+}
+
+impl Describe for Term {
+    fn describe(&self) -> TokenStream {
+        match *self {
+            Self::Number { value } => variant!(Term::Number { value }),
+            Self::Constant { id, default } => variant!(Term::Constant { id, default }),
+            Self::Apply { operator, terms } => variant!(Term::Apply { operator, terms }),
+            Self::Select { terms } => variant!(Term::Select { terms }),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A file is text, one item a line:
 //!
 //! ```text
-//! lockstride precompiled program, format 1
+//! lockstride precompiled program, format 2
 //! checksum 5f1c03a9
 //! sources "shaders/mesh.frag", "shaders/mesh.vert"
 //! Shader { .. }
@@ -29,7 +29,7 @@ pub(crate) const REQUEST: &str = "LOCKSTRIDE_PRECOMPILE";
 const TITLE: &str = "lockstride precompiled program, format ";
 
 /// Raised whenever `describe` writes something else, or the backends expect other code.
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 
 /// Reads the program from `path`. If that fails and the user asked, compiles it and writes `path`.
 pub(crate) fn load(declaration: &Declaration, root: &Path, path: &LitStr) -> Build {
@@ -139,6 +139,18 @@ fn checksum(declaration: &Declaration, files: &[PathBuf], shader: &str) -> io::R
 #[cfg(all(test, feature = "compiler"))]
 mod tests {
     use super::*;
+
+    /// `describe` names every field, so no change of shape can leave its code alone.
+    #[test]
+    fn the_version_rises_when_the_description_changes() {
+        let lines = include_str!("describe.rs").lines().map(str::trim);
+        let code = lines.filter(|line| !line.starts_with("//")).flat_map(str::split_whitespace);
+        assert_eq!(
+            (VERSION, crc32fast::hash(String::from_iter(code).as_bytes())),
+            ("2", 2_246_594_508),
+            "raise `VERSION` if `describe` now writes something else, then record both here"
+        );
+    }
 
     #[test]
     fn a_written_file_reads_back_and_replaces_nothing_else() {

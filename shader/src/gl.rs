@@ -6,6 +6,7 @@ use spirv_cross2::compile::CompilableTarget;
 use spirv_cross2::targets::Glsl;
 use spirv_cross2::{Compiler, SpirvCrossError};
 
+use crate::output::Code;
 use crate::spirv::Module;
 
 /// SPIRV-Cross would flip a geometry stage only at the end of `main`. Putting the position back
@@ -21,13 +22,16 @@ void lockstride_emit_vertex()
 ";
 
 /// Gives the code without its `#version` line. With `flip`, it negates `gl_Position.y`.
+/// `previous` is the stage before it.
 pub(crate) fn translate(
     mut module: Module,
     stage: Stage,
     push_binding: u32,
     flip: bool,
+    previous: Option<&Code>,
 ) -> Result<String, SpirvCrossError> {
     bind(&mut module, stage, push_binding);
+    module.split_array_loads();
     let words = module.assemble();
     let mut compiler = Compiler::<Glsl>::new(spirv_cross2::Module::from_words(&words))?;
     let mut options = Glsl::options();
@@ -37,6 +41,9 @@ pub(crate) fn translate(
     let flip_each_vertex = flip && stage == Stage::Geometry;
     if flip_each_vertex {
         compiler.add_header_line("void lockstride_emit_vertex();")?;
+    }
+    if let Some(members) = previous.and_then(redeclared_control_outputs) {
+        compiler.add_header_line(format!("in gl_PerVertex{members}}} gl_in[];"))?;
     }
 
     let code = compiler.compile(&options)?;
@@ -50,6 +57,13 @@ pub(crate) fn translate(
         glsl = glsl.replace(" EmitVertex()", " lockstride_emit_vertex()") + EMIT_FLIPPED;
     }
     Ok(glsl)
+}
+
+/// SPIRV-Cross redeclares `gl_out` to size its clip distances, and OpenGL then wants the next stage's
+/// `gl_in` to be declared alike. This gives the block's text up to its closing brace.
+fn redeclared_control_outputs(code: &Code) -> Option<&str> {
+    let block = code.glsl.split_once("\nout gl_PerVertex")?.1;
+    Some(block.split_once("} gl_out[")?.0)
 }
 
 /// OpenGL wants whatever has one name in two stages to be declared alike, so each stage's resources

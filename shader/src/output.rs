@@ -18,6 +18,7 @@ pub struct Output {
     pub(crate) resources: Vec<Resource>,
     pub(crate) push: Push,
     pub(crate) constants: Vec<Constant>,
+    pub(crate) sizes: Sizes,
     /// The parts of the interface that borrow nothing.
     pub(crate) facts: lent::Interface<'static>,
 }
@@ -75,6 +76,21 @@ pub(crate) struct Constant {
     pub scalar: Scalar,
 }
 
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sizes {
+    pub terms: Vec<lent::Term>,
+    pub ranges: Vec<SizeRange>,
+    pub shared_bytes: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SizeRange {
+    pub what: String,
+    pub term: u32,
+    pub least: u32,
+    pub most: u32,
+}
+
 impl Output {
     /// Lends the program in the form that the matcher and the backends take.
     pub fn with_shader<R>(&self, visit: impl FnOnce(&Shader<'_>) -> R) -> R {
@@ -122,6 +138,12 @@ impl Output {
             id: constant.id,
             scalar: constant.scalar,
         });
+        let ranges = self.sizes.ranges.iter().map(|range| lent::SizeRange {
+            what: &range.what,
+            term: range.term,
+            least: range.least,
+            most: range.most,
+        });
         let interface = lent::Interface {
             inputs: slice(inputs, arena),
             outputs: slice(outputs, arena),
@@ -133,6 +155,11 @@ impl Output {
                 initial: &self.push.initial,
             },
             constants: slice(constants, arena),
+            sizes: lent::Sizes {
+                terms: &self.sizes.terms,
+                ranges: slice(ranges, arena),
+                shared_bytes: self.sizes.shared_bytes,
+            },
             ..self.facts
         };
         Shader { name: &self.name, stages: slice(stages, arena), interface }

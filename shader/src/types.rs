@@ -81,6 +81,10 @@ impl Type {
         self.packed(1).padded_size(1)
     }
 
+    pub(crate) fn std430_alignment(&self) -> u32 {
+        self.alignment(1)
+    }
+
     /// The bytes before a following member may start, if it is laid out as std140.
     pub(crate) fn std140_size(&self) -> u32 {
         self.padded_size(16)

@@ -15,8 +15,10 @@ on_both_backends! {
     one_block_name_means_two_buffers,
     the_instance_index_counts_from_the_first_instance,
     a_specialized_array_length_moves_no_member,
+    arrays_of_row_major_matrices_are_copied_whole,
     old_opengl_words_draw,
     clip_distances_clip,
+    clip_distances_are_copied_whole: GEOMETRY | TESSELLATION,
     geometry_stages_read_back_the_position_that_they_wrote: GEOMETRY,
     stages_of_different_versions_pass_blocks_and_structs: GEOMETRY | TESSELLATION,
 }
@@ -308,6 +310,25 @@ fn a_specialized_array_length_moves_no_member(device: &Device) -> Outcome {
     assert_fills(device, &pipeline, [51, 102, 0, 204], |bound| bound.group(&blocks).map(drop))
 }
 
+fn arrays_of_row_major_matrices_are_copied_whole(device: &Device) -> Outcome {
+    covering! { Rows,
+        "#version 450\nvoid main() { gl_Position = COVER; }",
+        "#version 450
+        layout(row_major) uniform;
+        struct Held { mat2 m[2]; };
+        uniform mat2 plain[2] = mat2[](mat2(0), mat2(0, 0.2, 0.4, 0));
+        uniform Held held[1] = Held[](Held(mat2[](mat2(0), mat2(0, 0.6, 0.8, 0))));
+        out vec4 colour;
+        vec2 corners(mat2 m[2]) { return vec2(m[1][0][1], m[1][1][0]); }
+        void main() {
+            Held copy[1] = held;
+            colour = vec4(corners(plain), corners(copy[0].m));
+        }",
+    }
+    let pipeline = device.pipeline(Rows, &desc())?;
+    assert_fills(device, &pipeline, [51, 102, 153, 204], |bound| bound.push(&()).map(drop))
+}
+
 fn old_opengl_words_draw(device: &Device) -> Outcome {
     #[derive(Bindings)]
     struct Maps {
@@ -352,6 +373,55 @@ fn clip_distances_clip(device: &Device) -> Outcome {
         "#version 330 core\nout vec4 colour;\nvoid main() { colour = vec4(1, 0, 0, 1); }",
     }
     assert_top_left(device, &device.pipeline(Clipped, &desc())?, 3)
+}
+
+fn clip_distances_are_copied_whole(device: &Device) -> Outcome {
+    program! {
+        struct Copied {
+            vertex: inline "#version 450
+                out float gl_ClipDistance[2];
+                void main() {
+                    gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4 - 1, 0, 1);
+                    gl_ClipDistance = float[](-gl_Position.x, gl_Position.y);
+                }",
+            tess_control: inline "#version 450
+                layout(vertices = 3) out;
+                in gl_PerVertex { MEMBERS } gl_in[];
+                out gl_PerVertex { MEMBERS } gl_out[];
+                void main() {
+                    gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+                    gl_out[gl_InvocationID].gl_ClipDistance = gl_in[gl_InvocationID].gl_ClipDistance;
+                    gl_TessLevelOuter = float[](1, 1, 1, 1);
+                    gl_TessLevelInner = float[](1, 1);
+                }",
+            tess_eval: inline "#version 450
+                layout(triangles) in;
+                in gl_PerVertex { MEMBERS } gl_in[];
+                out gl_PerVertex { MEMBERS };
+                void main() {
+                    int corner = int(gl_TessCoord.y + 2 * gl_TessCoord.z + 0.5);
+                    gl_Position = gl_in[corner].gl_Position;
+                    gl_ClipDistance = gl_in[corner].gl_ClipDistance;
+                }",
+            geometry: inline "#version 450
+                layout(triangles) in;
+                layout(triangle_strip, max_vertices = 3) out;
+                in gl_PerVertex { MEMBERS } gl_in[];
+                out gl_PerVertex { MEMBERS };
+                void main() {
+                    for (int i = 0; i < 3; i++) {
+                        gl_Position = gl_in[i].gl_Position;
+                        gl_ClipDistance = gl_in[i].gl_ClipDistance;
+                        EmitVertex();
+                    }
+                }",
+            fragment: inline "#version 450
+                out vec4 colour;
+                void main() { colour = vec4(1, 0, 0, 1); }",
+            defines: { MEMBERS: "vec4 gl_Position; float gl_ClipDistance[2];" },
+        }
+    }
+    assert_top_left(device, &device.pipeline(Copied, &desc().topology(Topology::Patches(3)))?, 3)
 }
 
 fn geometry_stages_read_back_the_position_that_they_wrote(device: &Device) -> Outcome {

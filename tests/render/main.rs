@@ -21,6 +21,7 @@ mod painter;
 mod raster;
 mod scenes;
 mod setup;
+mod specialized;
 mod windows;
 mod xvfb;
 

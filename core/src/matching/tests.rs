@@ -21,6 +21,7 @@ const NOTHING: Interface<'static> = Interface {
     reads_draw_id: false,
     reads_primitive_id: false,
     reads_base_vertex: false,
+    sizes: crate::shader::Sizes::NONE,
 };
 const NO_TYPES: Signature<'static> =
     Signature { streams: None, defaults: &[], push: <() as crate::Block>::TYPE, groups: &[] };

@@ -2,7 +2,7 @@
 
 use super::{Channels, Factor, PipelineDesc, PipelineState, Topology, Value};
 use crate::error::{Label, ensure, error, within};
-use crate::shader::{Interface, Primitive, Scalar, Workgroup};
+use crate::shader::{Interface, Primitive, Scalar, SizeRange, Term, Workgroup};
 use crate::{Capabilities, DeviceInfo, FormatSupport, Result, TargetFormats};
 
 pub(super) struct Check<'a> {
@@ -44,7 +44,40 @@ impl Check<'_> {
             };
             ensure!(finite, Invalid, "constant `{name}` of {label} must be finite");
         }
+        self.sizes(&values)?;
         Ok(values)
+    }
+
+    /// Checks the arrays that constants size, and the `shared` memory.
+    fn sizes(&self, constants: &[(u32, Value)]) -> Result<()> {
+        let (sizes, label) = (self.interface.sizes, self.label);
+        let values = Term::evaluate(sizes.terms, |wanted| {
+            match constants.iter().find(|(id, _)| *id == wanted)?.1 {
+                Value::Bool(value) => Some(value.into()),
+                Value::I32(value) => Some(value.cast_unsigned()),
+                Value::U32(value) => Some(value),
+                Value::F32(_) | Value::F64(_) => None,
+            }
+        });
+        let value = |term: u32, what: &str| {
+            let value = values.get(term as usize).copied().flatten();
+            value.ok_or_else(|| error!(Size, "the constants of {label} leave {what} undefined"))
+        };
+        for &SizeRange { what, term, least, most } in sizes.ranges {
+            let size = value(term, what)?;
+            ensure!(
+                (least..=most).contains(&size),
+                Size,
+                "the constants of {label} make {what} {}, but it must be from {least} to {most}",
+                size.cast_signed()
+            );
+        }
+        let shared = match sizes.shared_bytes {
+            Some(term) => value(term, "the shared memory")?,
+            None => self.interface.workgroup.map_or(0, |workgroup| workgroup.shared_bytes),
+        };
+        within!(self.info.limits, max_shared_bytes, shared, "the shared memory of {label}");
+        Ok(())
     }
 
     pub(super) fn workgroup(&self, workgroup: Workgroup, constants: &[(u32, Value)]) -> Result<()> {
@@ -62,7 +95,6 @@ impl Check<'_> {
             invocations = invocations.saturating_mul(size.into());
         }
         within!(limits, max_workgroup_invocations, invocations, "the workgroup size of {label}");
-        within!(limits, max_shared_bytes, workgroup.shared_bytes, "the shared memory of {label}");
         Ok(())
     }
 

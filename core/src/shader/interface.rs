@@ -15,6 +15,8 @@ pub struct Interface<'a> {
     pub push: Push<'a>,
     /// Specialization constants.
     pub constants: &'a [Constant<'a>],
+    /// The sizes that those constants decide.
+    pub sizes: super::Sizes<'a>,
     /// The geometry stage, if any.
     pub geometry: Option<Geometry>,
     /// The tessellation stages, if any.
@@ -163,6 +165,6 @@ pub struct Workgroup {
     pub size: [u32; 3],
     /// The specialization constant that replaces each size, if any.
     pub size_ids: [Option<u32>; 3],
-    /// The size of its `shared` variables.
+    /// The size of its `shared` variables when no constant is set.
     pub shared_bytes: u32,
 }

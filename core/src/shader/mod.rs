@@ -5,10 +5,12 @@
 
 mod interface;
 mod resource;
+mod sizes;
 mod types;
 
 pub use interface::*;
 pub use resource::*;
+pub use sizes::*;
 pub use types::*;
 
 /// The most `push` data that a program may have.

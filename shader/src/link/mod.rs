@@ -7,11 +7,12 @@ mod layouts;
 mod portable;
 mod push;
 mod resources;
+mod sizes;
 mod textures;
 mod unit;
 mod varyings;
 
-use lockstride_core::shader::{Interface, Push, Stage};
+use lockstride_core::shader::{Interface, Push, Sizes, Stage};
 use portable::VULKAN_ONLY;
 use rspirv::spirv::{BuiltIn, StorageClass};
 pub(crate) use unit::Unit;
@@ -23,11 +24,11 @@ use crate::output::{Code, Output};
 
 /// `units` make a legal pipeline, and are in its order.
 pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) -> Option<Output> {
-    for unit in &mut units {
-        portable::check(unit, mistakes);
-        unit.module.fix_buffer_array_lengths();
-    }
+    units.iter().for_each(|unit| portable::check(unit, mistakes));
     mistakes.none()?;
+    let sizes = sizes::link(&units, mistakes);
+    mistakes.none()?;
+    units.iter_mut().for_each(|unit| unit.module.fix_interface_array_lengths());
 
     let (mut inputs, mut outputs, mut traffic) = (Vec::new(), Vec::new(), Vec::new());
     let mut rest = &mut units[..];
@@ -54,7 +55,8 @@ pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) ->
     let mut stages = Vec::new();
     for (index, mut unit) in units.into_iter().enumerate() {
         let flip = index + 1 == before_raster && unit.written(BuiltIn::Position) > 0;
-        let glsl = gl::translate(unit.module.clone(), unit.stage, push_binding, flip);
+        let glsl =
+            gl::translate(unit.module.clone(), unit.stage, push_binding, flip, stages.last());
         let refuse = |why| mistakes.add(unit.stage, format!("{}: {VULKAN_ONLY}: {why}", unit.file));
         let glsl = glsl.map_err(refuse).ok()?;
         if before_raster > 1 {
@@ -64,7 +66,7 @@ pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) ->
         stages.push(Code { stage: unit.stage, spirv, glsl });
     }
     let (name, files) = (name.to_owned(), Vec::new());
-    Some(Output { name, files, stages, inputs, outputs, resources, push, constants, facts })
+    Some(Output { name, files, stages, inputs, outputs, resources, push, constants, sizes, facts })
 }
 
 /// The parts of the interface that are not lists. `traffic` is what each stage passes on.
@@ -97,6 +99,7 @@ fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interf
         resources: &[],
         push: Push::NONE,
         constants: &[],
+        sizes: Sizes::NONE,
         geometry: geometry.map(|(_, geometry)| geometry),
         tessellation: tessellation.map(|(_, tessellation)| tessellation),
         workgroup: stage(Stage::Compute).map(layouts::workgroup),

@@ -23,8 +23,7 @@ pub(super) fn check(unit: &Unit, mistakes: &mut Mistakes) {
     let mut refusals: Vec<String> =
         variables.filter_map(|variable| resource(unit, variable)).collect();
     if refusals.is_empty() {
-        let why = feature(unit).or_else(|| array_length(unit));
-        refusals.extend(why.map(|why| format!("{}: {why}", unit.file)));
+        refusals.extend(feature(unit).map(|why| format!("{}: {why}", unit.file)));
     }
     refusals.into_iter().for_each(|text| mistakes.add(unit.stage, text));
 }
@@ -91,17 +90,4 @@ fn is_portable(capability: Capability) -> bool {
         [ClipDistance, CullDistance, DrawParameters, MultiViewport, SampleRateShading, ShaderLayer];
     let arithmetic = [DerivativeControl, Float64, InterpolationFunction];
     [&stages[..], &images, &built_ins, &arithmetic].iter().any(|group| group.contains(&capability))
-}
-
-/// Rust's side is checked against the lengths of buffer arrays, so they must be known.
-fn array_length(unit: &Unit) -> Option<String> {
-    let module = &unit.module;
-    let mut arrays = module.globals().iter().filter(|global| global.class.opcode == Op::TypeArray);
-    let unknown = arrays.any(|array| {
-        array.result_id.is_some_and(|id| module.has(id, Decoration::ArrayStride))
-            && array.operands[1].id_ref_any().and_then(|len| module.evaluate(len)).is_none()
-    });
-    unknown.then(|| {
-        "the length of an array in a block is too complex a specialization expression".into()
-    })
 }

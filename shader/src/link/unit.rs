@@ -123,6 +123,11 @@ impl Unit {
         ty
     }
 
+    /// A type, with no regard to any declaration.
+    pub(super) fn plain_type(&self, ty: Word) -> Type {
+        self.reflect(ty, None, None)
+    }
+
     /// Describes a type. `member` is the struct member that has it, where matrices are decorated.
     fn reflect(
         &self,

@@ -76,7 +76,7 @@ impl Module {
         self.intern(Op::Constant, Some(ty), vec![Operand::LiteralBit32(value)])
     }
 
-    fn pointer(&mut self, class: StorageClass, ty: Word) -> Word {
+    pub(super) fn pointer(&mut self, class: StorageClass, ty: Word) -> Word {
         self.intern(Op::TypePointer, None, vec![Operand::StorageClass(class), Operand::IdRef(ty)])
     }
 
@@ -219,16 +219,28 @@ impl Module {
         part
     }
 
-    /// Gives each array in a buffer its default length, even if a specialization constant sizes it.
+    /// Gives each array in a buffer, input or output its default length, even if a specialization
+    /// constant sizes it.
     ///
     /// Vulkan keeps the offsets of later members when such a length changes, and OpenGL moves them.
-    pub(crate) fn fix_buffer_array_lengths(&mut self) {
+    /// Locations are given out by the default length.
+    pub(crate) fn fix_interface_array_lengths(&mut self) {
         let arrays = self.globals().iter().filter(|global| global.class.opcode == Op::TypeArray);
         let arrays: Vec<Word> = arrays.filter_map(|array| array.result_id).collect();
+        let is_passed =
+            |found: &Variable| matches!(found.class, StorageClass::Input | StorageClass::Output);
+        let mut types =
+            Vec::from_iter(self.variables().into_iter().filter(is_passed).map(|v| v.ty));
+        let mut passed = HashSet::new();
+        while let Some(ty) = types.pop() {
+            if passed.insert(ty) {
+                types.extend(self.element(ty).into_iter().chain(self.members(ty)));
+            }
+        }
         let mut lengths = HashMap::new();
         for array in arrays {
             let len = self.operand(array, 1);
-            if self.has(array, Decoration::ArrayStride)
+            if (self.has(array, Decoration::ArrayStride) || passed.contains(&array))
                 && self.op(len) != Op::Constant
                 && let Some(value) = self.evaluate(len)
             {

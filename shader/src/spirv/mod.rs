@@ -2,12 +2,15 @@
 
 mod bools;
 mod constants;
+mod copies;
 mod edit;
+mod formulas;
 mod sweep;
 mod usage;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub(crate) use formulas::Formulas;
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass, Word};
@@ -42,7 +45,7 @@ pub(crate) struct Module {
     interned: HashMap<(Op, Option<Word>, Vec<Operand>), Word>,
 }
 
-/// A global variable.
+/// A variable.
 #[derive(Clone, Copy)]
 pub(crate) struct Variable {
     pub id: Word,
@@ -128,7 +131,16 @@ impl Module {
     }
 
     pub(crate) fn variables(&self) -> Vec<Variable> {
-        let variables = self.globals().iter().filter(|global| global.class.opcode == Op::Variable);
+        self.variables_in(self.globals().iter())
+    }
+
+    /// The variables of all functions.
+    pub(crate) fn locals(&self) -> Vec<Variable> {
+        self.variables_in(self.code())
+    }
+
+    fn variables_in<'a>(&self, all: impl Iterator<Item = &'a Instruction>) -> Vec<Variable> {
+        let variables = all.filter(|instruction| instruction.class.opcode == Op::Variable);
         let describe = |variable: &Instruction| {
             let class = variable.operands[0].unwrap_storage_class();
             Some(Variable {

@@ -43,6 +43,25 @@ impl Module {
         usages
     }
 
+    /// By array type, the length that the code's fixed indices need.
+    pub(crate) fn lengths_reached(&self) -> HashMap<Word, u32> {
+        let values = self.globals().iter().chain(self.code());
+        let types: HashMap<_, _> =
+            values.filter_map(|value| value.result_id.zip(value.result_type)).collect();
+        let mut lengths = HashMap::new();
+        for chain in self.code().filter(|chain| chain.class.opcode == Op::AccessChain) {
+            let mut ty = self.operand(types[&number(&chain.operands[0])], 1);
+            for index in chain.operands[1..].iter().map(number) {
+                if self.positions.contains_key(&index) && self.op(index) == Op::Constant {
+                    let len: &mut u32 = lengths.entry(ty).or_default();
+                    *len = self.operand(index, 0).saturating_add(1).max(*len);
+                }
+                ty = self.part(ty, index);
+            }
+        }
+        lengths
+    }
+
     /// Those of an access chain's indices that select members.
     fn path(&self, mut ty: Word, indices: &[Operand]) -> Vec<u32> {
         let mut path = Vec::new();
