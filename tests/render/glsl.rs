@@ -411,7 +411,10 @@ fn clip_distances_are_copied_whole(device: &Device) -> Outcome {
                 void main() {
                     for (int i = 0; i < 3; i++) {
                         gl_Position = gl_in[i].gl_Position;
-                        gl_ClipDistance = gl_in[i].gl_ClipDistance;
+                        float[2] whole = gl_in[i].gl_ClipDistance;
+                        for (uint j = 0; j < 2; j++) {
+                            gl_ClipDistance[j] = (whole[j] + gl_in[i].gl_ClipDistance[j] * 3) / 4;
+                        }
                         EmitVertex();
                     }
                 }",

@@ -46,8 +46,8 @@ impl Module {
         id
     }
 
-    /// Finds or adds an integer type, a pointer type or a constant.
-    fn intern(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+    /// Finds or adds a `bool`, integer or pointer type or a constant.
+    pub(super) fn intern(&mut self, op: Op, ty: Option<Word>, operands: Vec<Operand>) -> Word {
         let key = (op, ty, operands);
         if let Some(&id) = self.interned.get(&key) {
             return id;
@@ -64,7 +64,7 @@ impl Module {
             let Some(id) = global.result_id else { continue };
             self.positions.insert(id, position);
             let op = global.class.opcode;
-            if let Op::TypeInt | Op::TypePointer | Op::Constant = op {
+            if let Op::TypeBool | Op::TypeInt | Op::TypePointer | Op::Constant = op {
                 self.interned.insert((op, global.result_type, global.operands.clone()), id);
             }
         }
