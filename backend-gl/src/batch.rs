@@ -10,8 +10,8 @@ use crate::gpu::Gpu;
 /// The largest buffer that joins a batch.
 pub(crate) const LARGEST: usize = 16 << 10;
 /// A batch of this size is still in the cache when it is handed to the driver.
-const FULL: usize = 64 << 10;
-const NAMES_AT_ONCE: usize = 64;
+const FULL: usize = 128 << 10;
+const NAMES_AT_ONCE: usize = 128;
 
 #[derive(Default)]
 pub(crate) struct Batch {

@@ -106,7 +106,7 @@ unsafe impl Buffers for Factory {
         let (gpu, size) = (&self.0, size as usize);
         let buffer = Arc::new(Buffer { name: Name::new(gpu, Kind::Buffer), mapping: None });
         if size <= batch::LARGEST && label.is_empty() && gpu.is_here() {
-            buffer.name.set(lock(&gpu.batch).add(gpu, size, contents)?);
+            buffer.name.set(gpu.batch.borrow_mut().add(gpu, size, contents)?);
             return Ok((Object::new(buffer), true));
         }
         let filled = contents.len() == size && gpu.is_here();

@@ -181,11 +181,11 @@ unsafe impl Queue for Driver {
     fn collect(&mut self) {
         let gpu = &self.gpu;
         self.trash.append(&mut lock(&gpu.trash));
-        if self.trash.is_empty() && lock(&gpu.batch).is_empty() || gpu.enter().is_err() {
+        if self.trash.is_empty() && gpu.batch.borrow().is_empty() || gpu.enter().is_err() {
             return;
         }
         // SAFETY: the context is current.
-        unsafe { lock(&gpu.batch).store(gpu) };
+        unsafe { gpu.batch.borrow_mut().store(gpu) };
         let textures = self
             .trash
             .iter()
@@ -225,7 +225,7 @@ impl Drop for Driver {
         // What is deferred holds the context, which holds it.
         let deferred = std::mem::take(&mut *lock(&self.gpu.deferred));
         drop(deferred);
-        let spare_names = std::mem::take(&mut lock(&self.gpu.batch).spare_names);
+        let spare_names = std::mem::take(&mut self.gpu.batch.borrow_mut().spare_names);
         self.trash.extend(
             spare_names.into_iter().filter_map(|name| Some((Kind::Buffer, NonZeroU32::new(name)?))),
         );

@@ -37,7 +37,7 @@ pub(crate) struct Gpu {
     pub(crate) host: Host,
     thread: ThreadId,
     pub(crate) deferred: Mutex<Vec<Deferred>>,
-    pub(crate) batch: Mutex<Batch>,
+    pub(crate) batch: RefCell<Batch>,
     pub(crate) trash: Mutex<Vec<(Kind, NonZeroU32)>>,
     /// Whether something was allocated since the last look at `glGetError`.
     unchecked: AtomicBool,
@@ -46,8 +46,8 @@ pub(crate) struct Gpu {
     messages: Messages,
 }
 
-// SAFETY: `host` and OpenGL are reached only through `enter`, on the device's thread, and by the last
-// owner's drop. By then the context is current nowhere, and EGL and WGL destroy it on any thread.
+// SAFETY: `host`, `batch` and OpenGL are reached only on the device's thread, and by the last owner's
+// drop. By then the context is current nowhere, and EGL and WGL destroy it on any thread.
 unsafe impl Send for Gpu {}
 // SAFETY: as above.
 unsafe impl Sync for Gpu {}
@@ -80,7 +80,7 @@ impl Gpu {
                 host,
                 thread: thread::current().id(),
                 deferred: Mutex::default(),
-                batch: Mutex::default(),
+                batch: RefCell::default(),
                 trash: Mutex::default(),
                 unchecked: AtomicBool::new(false),
                 ruined: OnceLock::new(),
@@ -124,7 +124,7 @@ impl Gpu {
             return Err(error.clone());
         }
         // SAFETY: the context is current.
-        unsafe { lock(&self.batch).store(self) };
+        unsafe { self.batch.borrow_mut().store(self) };
         let deferred = std::mem::take(&mut *lock(&self.deferred));
         deferred.into_iter().try_for_each(|make| make()).map_err(|error| self.ruin(error))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::{self, Handle as _};
 use lockstride_core::driver::{Class, Entry, Graphics, Handle, Object, PipelineInfo, Pipelines};
 use lockstride_core::matching::Slot;
-use lockstride_core::shader::PUSH_CONSTANT_BYTES;
+use lockstride_core::shader::{PUSH_CONSTANT_BYTES, ResourceKind};
 use lockstride_core::*;
 
 use crate::convert::{self, During};
@@ -18,6 +18,7 @@ pub(crate) struct Pipeline {
     pub(crate) owner: Owner<vk::Pipeline>,
     pub(crate) layout: Owner<vk::PipelineLayout>,
     pub(crate) point: vk::PipelineBindPoint,
+    pub(crate) push_stages: vk::ShaderStageFlags,
     /// The program's groups, then the set of large `push` data if it has any.
     pub(crate) sets: Vec<Arc<Layout>>,
     /// Whether its draws may join in one multi-draw.
@@ -32,10 +33,12 @@ impl Pipeline {
         constants: &[(u32, Value)],
         graphics: Option<&Graphics<'_>>,
     ) -> Result<Self> {
-        // One range for every pipeline, so that layouts stay compatible and groups stay bound.
-        let push = [vk::PushConstantRange::default()
-            .stage_flags(vk::ShaderStageFlags::ALL)
-            .size(PUSH_CONSTANT_BYTES)];
+        // A driver updates each stage that is named, so only those that read them are. The size is
+        // the same everywhere, and the vertex stage always named, so most layouts stay compatible.
+        let readers = code.iter().filter(|(_, words)| spirv::has_push_constants(words));
+        let push_stages = readers.fold(code[0].0, |stages, (stage, _)| stages | *stage);
+        let push =
+            [vk::PushConstantRange::default().stage_flags(push_stages).size(PUSH_CONSTANT_BYTES)];
         let set_layouts = Vec::from_iter(sets.iter().map(|set| set.owner.raw));
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&set_layouts)
@@ -78,8 +81,27 @@ impl Pipeline {
             }
         };
         let raw = made.map_err(|(_, code)| code).during("creating a pipeline")?[0];
-        Ok(Self { owner: Owner::new(gpu, raw), layout, point, sets, merges: false })
+        Ok(Self { owner: Owner::new(gpu, raw), layout, point, push_stages, sets, merges: false })
     }
+}
+
+/// Vulkan has one limit for all that a fragment stage can write to.
+fn check_fragment_outputs(gpu: &Gpu, info: &PipelineInfo<'_>) -> Result<()> {
+    let Some(graphics) = &info.graphics else { return Ok(()) };
+    let resources = info.shader.interface.resources.iter();
+    let storage = resources
+        .filter(|r| matches!(r.kind, ResourceKind::Storage { .. } | ResourceKind::Image { .. }));
+    let count = storage.map(|resource| resource.count).sum::<u32>()
+        + graphics.formats.colors().count() as u32;
+    let most = gpu.physical.limits.max_fragment_combined_output_resources;
+    if count > most {
+        let message = format_args!(
+            "pipeline {:?} has {count} targets, storage blocks and images; this device allows {most}",
+            info.label
+        );
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
+    Ok(())
 }
 
 fn specialization(constants: &[(u32, Value)]) -> (Vec<vk::SpecializationMapEntry>, Vec<u8>) {
@@ -258,6 +280,7 @@ unsafe impl Pipelines for Driver {
         let (gpu, interface) = (&self.gpu, &info.shader.interface);
         // SAFETY: the core passes live layouts.
         let mut sets = Vec::from_iter(info.layouts.iter().map(|layout| unsafe { layout.share() }));
+        check_fragment_outputs(gpu, info)?;
         let push_slot = Slot { set: sets.len() as u32, binding: 0 };
         if interface.push.size > PUSH_CONSTANT_BYTES {
             sets.push(self.helpers.push_layout.clone());

@@ -1,7 +1,7 @@
 //! Translating the core's lists into a command buffer: passes, draws and dispatches.
 
 use std::mem::offset_of;
-use std::slice::Iter;
+use std::slice::{self, Iter};
 use std::sync::Arc;
 
 use ash::vk::{self, Handle as _};
@@ -9,7 +9,7 @@ use lockstride_core::driver::{
     self, BufferRange, Command, DrawCall, Entry, Handle, List, Op, Target, Work,
 };
 use lockstride_core::shader::MAX_PUSH_BYTES;
-use lockstride_core::{MAX_COLOR_TARGETS, Rect, Result};
+use lockstride_core::{MAX_COLOR_TARGETS, MAX_GROUPS, Rect, Result};
 
 use crate::buffer;
 use crate::convert::{self, During};
@@ -27,6 +27,8 @@ pub(crate) struct Recorder {
     pool: Owner<vk::CommandPool>,
     pub(crate) raw: vk::CommandBuffer,
     begun: bool,
+    /// The group bound at each set, or null.
+    groups: [vk::DescriptorSet; MAX_GROUPS],
     /// Sets made for one use.
     pub(crate) sets: Vec<Set>,
     /// The buffer that large `push` data last came from, and the set that binds it.
@@ -123,6 +125,7 @@ impl Recorder {
             pool,
             raw: buffers[0],
             begun: false,
+            groups: Default::default(),
             sets: Vec::new(),
             push_set: (Handle::NONE, vk::DescriptorSet::null()),
             query_pools: Vec::new(),
@@ -228,7 +231,7 @@ impl Recorder {
         let mut pipeline: Option<&Pipeline> = None;
         let (mut layout, mut point, mut merges) =
             (vk::PipelineLayout::null(), vk::PipelineBindPoint::GRAPHICS, false);
-        let mut rest = commands.iter();
+        let (mut rest, mut push_stages) = (commands.iter(), vk::ShaderStageFlags::empty());
         // `here` starts with the call, and `rest` after it. Returns what is left to do.
         let draw_indexed = |this: &Self, call: &DrawCall, here, rest: Iter<'a, Command>, merges| {
             let DrawCall { first, count, base_vertex, first_instance, instances } = *call;
@@ -257,8 +260,8 @@ impl Recorder {
                         }
                     }
                     Command::Push { size, offset } => {
-                        let bytes = std::slice::from_raw_parts(push.add(offset), size as usize);
-                        gpu.cmd_push_constants(raw, layout, vk::ShaderStageFlags::ALL, 0, bytes);
+                        let bytes = slice::from_raw_parts(push.add(offset), size as usize);
+                        gpu.cmd_push_constants(raw, layout, push_stages, 0, bytes);
                         // A draw nearly always follows, and this saves it a trip through the match.
                         let mut after = rest.clone();
                         if let Some(Command::DrawIndexed(call)) = after.next() {
@@ -282,22 +285,49 @@ impl Recorder {
                         );
                     }
                     Command::BindGroup { set, group, .. } => {
+                        let bound = &mut self.groups[usize::from(set) % MAX_GROUPS];
+                        *bound = vk::DescriptorSet::from_raw(group.0);
                         gpu.cmd_bind_descriptor_sets(
                             raw,
                             point,
                             layout,
                             set.into(),
-                            &[vk::DescriptorSet::from_raw(group.0)],
+                            slice::from_ref(bound),
                             &[],
                         );
                     }
                     Command::BindPipeline(handle) => {
                         let new: &Pipeline = handle.get();
-                        (pipeline, layout, point, merges) =
-                            (Some(new), new.layout.raw, new.point, new.merges);
-                        gpu.cmd_bind_pipeline(raw, point, new.owner.raw);
+                        self.bind_pipeline(pipeline.replace(new), new);
+                        (layout, point, push_stages, merges) =
+                            (new.layout.raw, new.point, new.push_stages, new.merges);
                     }
                     _ => self.rare_command(list, command, pipeline)?,
+                }
+            }
+        }
+    }
+
+    /// Keeps bound the groups that both pipelines start with. Vulkan itself does so only if their
+    /// push constants go to the same stages.
+    #[inline(never)]
+    unsafe fn bind_pipeline(&mut self, old: Option<&Pipeline>, new: &Pipeline) {
+        let pairs = old.iter().flat_map(|old| &old.sets).zip(&new.sets);
+        let shared = pairs.take(MAX_GROUPS).take_while(|(old, new)| Arc::ptr_eq(old, new)).count();
+        self.groups[shared..].fill(vk::DescriptorSet::null());
+        // SAFETY: the caller is recording, and each group that is left has its set's layout.
+        unsafe {
+            self.gpu.cmd_bind_pipeline(self.raw, new.point, new.owner.raw);
+            if old.is_some_and(|old| old.push_stages != new.push_stages) {
+                for (set, group) in (0..).zip(self.groups).filter(|(_, group)| !group.is_null()) {
+                    self.gpu.cmd_bind_descriptor_sets(
+                        self.raw,
+                        new.point,
+                        new.layout.raw,
+                        set,
+                        &[group],
+                        &[],
+                    );
                 }
             }
         }
@@ -365,6 +395,7 @@ impl Recorder {
                         &[made.raw],
                         &[],
                     );
+                    self.groups[usize::from(set)] = made.raw;
                     self.sets.push(made);
                 }
                 Command::PushFrom { offset, buffer, .. } => {

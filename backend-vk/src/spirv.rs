@@ -1,4 +1,4 @@
-//! The two things done to SPIR-V at run time: numbering its bindings, and checking what it needs.
+//! What is done to SPIR-V at run time: numbering its bindings, and finding what it needs.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,9 @@ use crate::adapter::Features;
 const HEADER_WORDS: usize = 5;
 const OP_CAPABILITY: u32 = 17;
 const OP_FUNCTION: u32 = 54;
+const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
+const PUSH_CONSTANT: u32 = 9;
 const BINDING: u32 = 33;
 const DESCRIPTOR_SET: u32 = 34;
 
@@ -41,6 +43,10 @@ pub(crate) fn bind(words: &mut [u32], slot: impl Fn(usize) -> Slot) {
             _ => {}
         }
     }
+}
+
+pub(crate) fn has_push_constants(words: &[u32]) -> bool {
+    declarations(words).any(|(opcode, at)| opcode == OP_VARIABLE && words[at + 2] == PUSH_CONSTANT)
 }
 
 pub(crate) fn check_capabilities(words: &[u32], features: &Features, label: &str) -> Result<()> {

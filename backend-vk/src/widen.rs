@@ -52,13 +52,7 @@ impl Recorder {
             );
             gpu.cmd_bind_pipeline(self.raw, pipeline.point, pipeline.owner.raw);
             gpu.cmd_bind_descriptor_sets(self.raw, pipeline.point, layout, 0, &[set.raw], &[]);
-            gpu.cmd_push_constants(
-                self.raw,
-                layout,
-                vk::ShaderStageFlags::ALL,
-                0,
-                range.as_flattened(),
-            );
+            gpu.cmd_push_constants(self.raw, layout, pipeline.push_stages, 0, range.as_flattened());
             gpu.cmd_dispatch(self.raw, from.size.div_ceil(128).min(65535), 1, 1);
             self.sets.push(set);
         }

@@ -7,11 +7,11 @@ use std::{any, fmt};
 
 use bytemuck::{NoUninit, Zeroable};
 
-use crate::device::Owned;
-use crate::driver::{BufferRange, Object, Op};
+use crate::device::{Owned, Shared};
+use crate::driver::{BufferRange, Factory, Object, Op};
 use crate::encoder::Staged;
 use crate::error::{Label, ensure, error, within};
-use crate::{Loader, Result};
+use crate::{Device, Loader, Messages, Result};
 
 /// An array of `T` in the GPU's memory, or a slice of one.
 ///
@@ -101,39 +101,57 @@ impl<'a, T: Upload> From<&'a Vec<T>> for BufferDesc<'a, T> {
 impl Loader {
     /// Makes a buffer from data, or from a [`BufferDesc`].
     pub fn buffer<'a, T>(&self, desc: impl Into<BufferDesc<'a, T>>) -> Result<Buffer<T>> {
-        let BufferDesc { contents, len, label, .. } = desc.into();
-        let size = element_size::<T>()?.saturating_mul(len as u64);
-        let owned = self.raw_buffer(size, contents, label)?;
-        let range = BufferRange { buffer: owned.handle, offset: 0, size: size as u32 };
-        Ok(Buffer { range, device: self.shared.id, owned, element: PhantomData })
+        let desc = desc.into();
+        self.shared.with_factory(|factory| desc.create(&self.shared, factory))
     }
+}
 
-    fn raw_buffer(&self, size: u64, contents: &[u8], name: &str) -> Result<Arc<Owned>> {
-        let (shared, label) = (&self.shared, Label::new(&"buffer", name));
-        within!(shared.info.limits, max_resource_bytes, size, "the size of {label} in bytes");
-        // A uniform block may be rounded up to 16 bytes, and neither API has empty buffers.
-        let bytes = (size as u32).max(1).next_multiple_of(16);
-        let size = bytes + shared.info.buffer_padding;
-        shared.with_factory(|factory| {
-            // SAFETY: the size is checked, and covers the contents.
-            let (object, filled) = unsafe { factory.create_buffer(size, contents, name)? };
-            let buffer = object.handle;
-            if filled {
-                return Ok(Arc::new(shared.state().own(shared, object, bytes, label)));
-            }
-            let staged = Staged::new(shared, factory, contents, size)?;
-            let mut state = shared.state();
-            let uploads = state.uploads(shared);
-            let op = match contents {
-                [] => Op::ZeroBuffer(BufferRange { buffer, offset: 0, size }),
-                _ => {
-                    Op::CopyBuffer { from: staged.place(uploads, factory)?, to: buffer, offset: 0 }
-                }
-            };
-            uploads.upload(op);
-            Ok(Arc::new(state.own(shared, object, bytes, label)))
-        })
+impl Device {
+    /// Makes a buffer from data, or from a [`BufferDesc`].
+    // Unlike a loader, it needs no lock to keep the device alive.
+    pub fn buffer<'a, T>(&self, desc: impl Into<BufferDesc<'a, T>>) -> Result<Buffer<T>> {
+        Messages::check_not_sending()?;
+        desc.into().create(&self.shared, &*self.factory)
     }
+}
+
+impl<T> BufferDesc<'_, T> {
+    #[inline]
+    fn create(self, shared: &Arc<Shared>, factory: &dyn Factory) -> Result<Buffer<T>> {
+        let size = element_size::<T>()?.saturating_mul(self.len as u64);
+        let owned = create(shared, factory, size, self.contents, self.label)?;
+        let range = BufferRange { buffer: owned.handle, offset: 0, size: size as u32 };
+        Ok(Buffer { range, device: shared.id, owned, element: PhantomData })
+    }
+}
+
+fn create(
+    shared: &Arc<Shared>,
+    factory: &dyn Factory,
+    size: u64,
+    contents: &[u8],
+    name: &str,
+) -> Result<Arc<Owned>> {
+    let label = Label::new(&"buffer", name);
+    within!(shared.info.limits, max_resource_bytes, size, "the size of {label} in bytes");
+    // A uniform block may be rounded up to 16 bytes, and neither API has empty buffers.
+    let bytes = (size as u32).max(1).next_multiple_of(16);
+    let size = bytes + shared.info.buffer_padding;
+    // SAFETY: the size is checked, and covers the contents.
+    let (object, filled) = unsafe { factory.create_buffer(size, contents, name)? };
+    let buffer = object.handle;
+    if filled {
+        return Ok(Arc::new(shared.state().own(shared, object, bytes, label)));
+    }
+    let staged = Staged::new(shared, factory, contents, size)?;
+    let mut state = shared.state();
+    let uploads = state.uploads(shared);
+    let op = match contents {
+        [] => Op::ZeroBuffer(BufferRange { buffer, offset: 0, size }),
+        _ => Op::CopyBuffer { from: staged.place(uploads, factory)?, to: buffer, offset: 0 },
+    };
+    uploads.upload(op);
+    Ok(Arc::new(state.own(shared, object, bytes, label)))
 }
 
 impl<T> Buffer<T> {

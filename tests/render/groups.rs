@@ -21,6 +21,11 @@ struct Other {
     other: [Uniform<[f32; 4]>; 2],
 }
 
+#[derive(Block)]
+struct Small {
+    added: [f32; 4],
+}
+
 /// Too large for push constants, so it takes a binding after the groups.
 #[derive(Block)]
 struct Large {
@@ -64,6 +69,20 @@ program! {
     }
 }
 
+program! {
+    /// On Vulkan its push constants go to another stage, which makes its layout incompatible.
+    struct TintAndSmall {
+        vertex: "tests/render/fixtures/screen.vert",
+        fragment: inline r"#version 450
+            uniform Tint { vec4 color; } tint;
+            uniform vec4 added;
+            out vec4 result;
+            void main() { result = tint.color + added; }",
+        push: Small,
+        bindings: Tint,
+    }
+}
+
 fn fill<P: Program<Input = ()>>(bound: &mut Bound<'_, P>, x: u32) -> Result<()> {
     bound.scissor(Rect::new([x, 0], [1, 1])).draw(Draw::count(3)).map(drop)
 }
@@ -74,13 +93,14 @@ fn groups_stay_bound_across_pipelines(device: &Device) -> Outcome {
     let (both, large) =
         (device.pipeline(TintAndExtra, &desc)?, device.pipeline(TintAndLarge, &desc)?);
     let other_first = device.pipeline(OtherAndExtra, &desc)?;
+    let small = device.pipeline(TintAndSmall, &desc)?;
     let uniform = |color| device.buffer(&[color]).map(|buffer| Uniform::new(&buffer));
     let (tint, extra) = (Tint { tint: uniform(RED)? }, Extra { extra: uniform(GREEN)? });
     let other = Other { other: [uniform([0.0; 4])?, uniform(BLUE)?] };
     let (yellow, magenta, cyan) = ([255, 255, 0, 255], [255, 0, 255, 255], [0, 255, 255, 255]);
 
     for prebuilt in [true, false] {
-        let image = Image::draw(device, [7, 1], |pass| {
+        let image = Image::draw(device, [9, 1], |pass| {
             let mut bound = pass.bind(&both)?;
             match prebuilt {
                 true => bound.group(&device.group(&tint)?)?.group(&device.group(&extra)?)?,
@@ -89,16 +109,19 @@ fn groups_stay_bound_across_pipelines(device: &Device) -> Outcome {
             fill(&mut bound, 0)?;
             fill(&mut pass.bind(&tinted)?, 1)?;
             // A pipeline with no groups, and one whose `push` block takes the second's place.
-            Quad::new(WHITE).column(2, 7).draw(&mut pass.bind(&flat)?)?;
+            Quad::new(WHITE).column(2, 9).draw(&mut pass.bind(&flat)?)?;
             fill(pass.bind(&large)?.push(&Large { colors: [BLUE; 16] })?, 3)?;
             fill(&mut pass.bind(&both)?, 4)?;
             // The second group outlasts a change of the first one's type, and the first does not.
             fill(pass.bind(&other_first)?.group_once(&other)?, 5)?;
             let mut bound = pass.bind(&both)?;
             assert_fails(fill(&mut bound, 6), ErrorKind::Missing, &["Tint"]);
-            fill(bound.group_once(&tint)?, 6)
+            fill(bound.group_once(&tint)?, 6)?;
+            fill(pass.bind(&small)?.push(&Small { added: BLUE })?, 7)?;
+            fill(&mut pass.bind(&both)?, 8)
         })?;
-        let wanted = [yellow, rgba8(RED), rgba8(WHITE), magenta, yellow, cyan, yellow];
+        let wanted =
+            [yellow, rgba8(RED), rgba8(WHITE), magenta, yellow, cyan, yellow, magenta, yellow];
         assert_eq!(image.pixels, wanted, "prebuilt: {prebuilt}");
     }
     Ok(())

@@ -117,6 +117,10 @@ impl Entry {
             .envs([("GLIBC_TUNABLES", MALLOC), ("MESA_SHADER_CACHE_DISABLE", "true")])
             .envs([("LP_NUM_THREADS", "1"), ("GALLIUM_THREAD", "0")])
             .env_remove("GALLIUM_NOOP");
+        // Without it, Mesa's look for a Wayland display prints an error on each start.
+        if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+            command.env("XDG_RUNTIME_DIR", std::env::temp_dir());
+        }
         if driver == Driver::NoOp {
             command.env("GALLIUM_NOOP", "1");
         }

@@ -40,6 +40,7 @@ pub(crate) struct Lifetimes {
 }
 
 impl Lifetimes {
+    #[inline]
     pub(crate) fn insert(&mut self, object: Object, bytes: u32) -> u32 {
         self.bytes += u64::from(bytes);
         u32::try_from(self.objects.insert((object, bytes))).expect("memory runs out first")

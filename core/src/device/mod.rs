@@ -23,7 +23,7 @@ pub use lifetimes::Memory;
 pub(crate) use shared::{Owned, Shared};
 use timeline::Timeline;
 
-use crate::driver::{Connect, Driver, WindowHandle};
+use crate::driver::{Connect, Driver, Factory, WindowHandle};
 use crate::error::ensure;
 use crate::{Encoder, Format, IndexType, Result, Surface, SurfaceDesc};
 
@@ -49,6 +49,7 @@ pub(crate) fn unique_id() -> u64 {
 /// ```
 pub struct Device {
     loader: Loader,
+    pub(crate) factory: Arc<dyn Factory>,
     timeline: RefCell<Timeline>,
     /// The backend's layout for each `Bindings` type.
     pub(crate) layouts: RefCell<HashMap<TypeId, Owned>>,
@@ -106,17 +107,19 @@ impl Device {
         limits.max_color_targets = limits.max_color_targets.min(crate::MAX_COLOR_TARGETS as u32);
         limits.uniform_alignment = limits.uniform_alignment.clamp(16, 256).next_power_of_two();
         limits.storage_alignment = limits.storage_alignment.clamp(4, 256).next_power_of_two();
+        let factory = Arc::<dyn Factory>::from(driver.factory());
         let shared = Arc::new(Shared {
             id: unique_id(),
             info,
             reads_u8_indices: driver.reads_indices(IndexType::U8),
-            factory: RwLock::new(Some(driver.factory())),
+            factory: RwLock::new(Some(factory.clone())),
             state: Default::default(),
             chunks: Default::default(),
         });
         let timeline = RefCell::new(Timeline::new(driver));
         Self {
             loader: Loader { shared },
+            factory,
             timeline,
             layouts: RefCell::default(),
             samplers: Arc::default(),

@@ -16,7 +16,7 @@ pub(crate) struct Shared {
     pub(crate) info: DeviceInfo,
     pub(crate) reads_u8_indices: bool,
     /// `None` once the device is dropped. Reading it holds that drop off.
-    pub(super) factory: RwLock<Option<Box<dyn Factory>>>,
+    pub(super) factory: RwLock<Option<Arc<dyn Factory>>>,
     pub(super) state: Mutex<State>,
     pub(super) chunks: Mutex<ChunkPool>,
 }
@@ -43,6 +43,7 @@ impl State {
         self.uploads.as_mut().expect("just set")
     }
 
+    #[inline]
     pub(crate) fn own(
         &mut self,
         shared: &Arc<Shared>,
