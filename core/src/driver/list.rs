@@ -153,7 +153,7 @@ pub enum Command {
     /// Binds a whole buffer as indices.
     BindIndices { ty: IndexType, buffer: Handle },
     /// Sets the `push` block from [`List::push`].
-    Push { size: u32, offset: usize },
+    Push { size: u8, offset: usize },
     /// Sets the `push` block from a mapped upload buffer.
     PushFrom { size: u16, offset: u32, buffer: Handle },
     /// Draws vertices.

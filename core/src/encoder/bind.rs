@@ -228,7 +228,7 @@ impl Recording {
             }
             // SAFETY: the block's bytes exist, as just ensured.
             write(unsafe { self.list.push.as_mut_ptr().add(offset) });
-            self.command(Command::Push { size, offset });
+            self.command(Command::Push { size: size as u8, offset });
         }
         self.bound.pending &= !PUSH;
         Ok(())
