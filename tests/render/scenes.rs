@@ -204,18 +204,18 @@ fn bounce(mut velocity: Vec3, mut age: f32) -> Vec3 {
     position
 }
 
-/// On Mesa, all but `strays` pixels agree within 1/255. Unrelated drivers each round edges their
+/// On Mesa, all pixels agree within 1/255. Unrelated drivers each round edges their
 /// own way, so there the sums over 8x8 blocks are compared.
-fn assert_backends_agree<E: Example>(flags: &E::Flags, size: [u32; 2], strays: usize) {
+fn assert_backends_agree<E: Example>(flags: &E::Flags, size: [u32; 2], time: f32) {
     let [(gl, on_gl), (vk, on_vk)] = BACKENDS.map(|backend| {
         harness::run(backend, DeviceDesc::default(), |device| {
-            Ok((picture::<E>(device, flags, size, 1.0)?, device.adapter().name.clone()))
+            Ok((picture::<E>(device, flags, size, time)?, device.adapter().name.clone()))
         })
     });
     if on_gl.contains("llvmpipe") && on_vk.contains("llvmpipe") {
         let apart = gl.pixels.iter().zip(&vk.pixels).filter(|(a, b)| !harness::close(**a, **b));
         let (count, name) = (apart.count(), std::any::type_name::<E>());
-        return assert!(count <= strays, "{count} pixels of {name} differ");
+        return assert!(count == 0, "{count} pixels of {name} differ");
     }
     let blocks = |image: &Image| {
         let mut sums = vec![[0_usize; 4]; image.pixels.len() / 64];
@@ -231,20 +231,22 @@ fn assert_backends_agree<E: Example>(flags: &E::Flags, size: [u32; 2], strays: u
 
 #[test]
 fn backends_agree_on_the_lessons() {
-    assert_backends_agree::<Triangle>(&(), FULL, 0);
-    assert_backends_agree::<Point>(&(), FULL, 0);
-    assert_backends_agree::<Model>(&model::Flags { indexed: true }, FULL, 0);
-    assert_backends_agree::<Cube>(&PLANAR, FULL, 0);
+    assert_backends_agree::<Triangle>(&(), FULL, 1.0);
+    assert_backends_agree::<Point>(&(), FULL, 1.0);
+    assert_backends_agree::<Model>(&model::Flags { indexed: true }, FULL, 1.0);
+    for time in [0.0, 1.0, 3.0] {
+        assert_backends_agree::<Cube>(&PLANAR, FULL, time);
+    }
 }
 
-/// Mesa's two compilers round a matrix product differently, which tips a few of a million edges.
+/// Among a million edges, any difference in how a matrix product is rounded tips a few.
 #[test]
 fn backends_agree_on_100_000_instances_and_particles() {
-    assert_backends_agree::<Instances>(&instances::Flags { count: 100_000 }, [640, 360], 50);
-    assert_backends_agree::<Particles>(&particles::Flags { count: 100_000 }, [640, 360], 50);
+    assert_backends_agree::<Instances>(&instances::Flags { count: 100_000 }, [640, 360], 1.0);
+    assert_backends_agree::<Particles>(&particles::Flags { count: 100_000 }, [640, 360], 1.0);
 }
 
 #[test]
 fn backends_agree_on_the_widgets() {
-    assert_backends_agree::<Ui>(&(), [640, 360], 0);
+    assert_backends_agree::<Ui>(&(), [640, 360], 1.0);
 }

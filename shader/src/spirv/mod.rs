@@ -5,6 +5,7 @@ mod constants;
 mod copies;
 mod edit;
 mod formulas;
+mod products;
 mod sweep;
 mod usage;
 
@@ -79,6 +80,7 @@ impl Module {
         module.join_access_chains();
         module.sweep();
         module.repair_bool_arrays();
+        module.spell_out_products();
         Ok(module)
     }
 
