@@ -27,12 +27,16 @@ pub trait Program: 'static {
     type Bindings: Groups;
 
     /// The three types, described for the matcher.
-    const SIGNATURE: Signature<'static> = Signature {
-        streams: <Self::Input as Streams>::LAYOUTS,
+    const SIGNATURE: Signature<'static> = signature::<Self>();
+}
+
+pub(crate) const fn signature<P: Program + ?Sized>() -> Signature<'static> {
+    Signature {
+        streams: P::Input::LAYOUTS,
         defaults: &[],
-        push: <Self::Push as Block>::TYPE,
-        groups: <Self::Bindings as Groups>::LAYOUTS,
-    };
+        push: P::Push::TYPE,
+        groups: P::Bindings::LAYOUTS,
+    }
 }
 
 /// Compiled code for a [`Program`]: the value that `program!` declares, or run-time compiler output.

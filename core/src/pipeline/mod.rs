@@ -91,12 +91,7 @@ impl Device {
         desc: &PipelineDesc<'_>,
     ) -> Result<Arc<RawPipeline>> {
         // Not `Program::SIGNATURE`, which safe code could override.
-        let signature = Signature {
-            streams: <<C::Program as Program>::Input as crate::Streams>::LAYOUTS,
-            defaults: &[],
-            push: <<C::Program as Program>::Push as crate::Block>::TYPE,
-            groups: <<C::Program as Program>::Bindings as crate::Groups>::LAYOUTS,
-        };
+        let signature = crate::program::signature::<C::Program>();
         let types = <C::Program as Program>::Bindings::TYPES.iter().zip(signature.groups);
         let layouts = types.map(|(&ty, fields)| self.layout(ty, fields)).collect::<Result<_>>()?;
         let push_size = size_of::<<C::Program as Program>::Push>();
