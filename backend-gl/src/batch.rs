@@ -68,12 +68,10 @@ impl Batch {
         for (name, size) in self.buffers.drain(..) {
             let ours = contents.split_off(..size).expect("`add` stored this much");
             // SAFETY: the caller's contract. Buffers are deleted only after this has run.
-            let stored = unsafe {
-                gpu.allocating(size as u64, || {
-                    (gpu.calls.named_buffer_storage)(name.get(), size as isize, ours.as_ptr(), 0)
-                })
+            unsafe {
+                (gpu.calls.named_buffer_storage)(name.get(), size as isize, ours.as_ptr(), 0)
             };
-            stored.expect("a small allocation is checked later");
+            gpu.check_later();
         }
         self.contents.clear();
     }

@@ -160,6 +160,12 @@ impl Gpu {
         self.ruined.get().cloned().unwrap_or_else(out_of_memory)
     }
 
+    /// Has the next submit look for a failed allocation.
+    #[inline]
+    pub(crate) fn check_later(&self) {
+        self.unchecked.store(true, Relaxed);
+    }
+
     /// Runs `allocate`. Asking for errors stalls a threaded driver, so small ones share a look.
     ///
     /// # Safety
@@ -169,7 +175,7 @@ impl Gpu {
     pub(crate) unsafe fn allocating(&self, bytes: u64, allocate: impl FnOnce()) -> Result<()> {
         if bytes < 64 << 10 {
             allocate();
-            self.unchecked.store(true, Relaxed);
+            self.check_later();
             return Ok(());
         }
         // SAFETY: the caller's contract.
