@@ -1,78 +1,23 @@
-//! Opening a device, and running work on its context.
+//! Running work on the context.
 
 use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use glow::HasContext;
-use lockstride_core::driver::{self, Connect, DeviceInfo, List, Queue, Window};
-use lockstride_core::{Adapter, AdapterKind, DeviceDesc, IndexType, Result, Validation};
+use lockstride_core::driver::{self, DeviceInfo, List, Queue};
+use lockstride_core::{AdapterKind, IndexType, Result};
 
 use crate::adapter;
 use crate::buffer::Buffer;
-use crate::context::{Context, headless_devices, no_driver};
 use crate::gpu::{Gpu, Host, Kind, lock, lost};
 use crate::replay::Replayer;
 use crate::state::Shadow;
 
-/// The OpenGL 4.5 backend.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Gl;
-
-impl Connect for Gl {
-    fn adapters(&self) -> Result<Vec<Adapter>> {
-        let desc = DeviceDesc::default().validation(Validation::Off);
-        let open = |(kind, device)| open(Context::headless(&device, false)?, kind, &desc);
-        Ok(headless_devices()?
-            .into_iter()
-            .flat_map(open)
-            .map(|driver| driver.info.adapter.clone())
-            .collect())
-    }
-
-    fn connect(
-        &self,
-        desc: &DeviceDesc,
-        window: Option<&Window>,
-    ) -> Result<Box<dyn driver::Driver>> {
-        let debug = desc.validation != Validation::Off;
-        // With a window, its display decides the adapter.
-        if let Some(window) = window {
-            return Ok(Box::new(open(
-                Context::windowed(window, debug)?,
-                AdapterKind::Other,
-                desc,
-            )?));
-        }
-        driver::first_to_open(
-            headless_devices()?
-                .into_iter()
-                .map(|(kind, device)| open(Context::headless(&device, debug)?, kind, desc)),
-        )
-    }
-}
-
-fn open(context: Context, kind: AdapterKind, desc: &DeviceDesc) -> Result<Driver> {
-    let loader = context.loader();
-    // SAFETY: a new context is current, and the loader is its own.
-    unsafe {
-        let driver =
-            Driver::new(Gpu::new(Host::Own(context), &loader, desc.messages.clone())?, kind);
-        let name = &driver.info.adapter.name;
-        if !desc.accepts(name) {
-            return Err(no_driver(format_args!("{name} does not match {:?}", desc.adapter)));
-        }
-        if desc.validation != Validation::Off {
-            driver.gpu.listen();
-        }
-        Ok(driver)
-    }
-}
-
 pub(crate) struct Driver {
     pub(crate) gpu: Arc<Gpu>,
     pub(crate) replayer: Replayer,
-    info: DeviceInfo,
+    pub(crate) info: DeviceInfo,
     fences: VecDeque<(u64, glow::Fence)>,
     completed: u64,
     /// Kept for their capacity.

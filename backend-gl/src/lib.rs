@@ -7,6 +7,7 @@ mod adapter;
 mod batch;
 mod buffer;
 mod calls;
+mod connect;
 mod context;
 mod convert;
 mod driver;
@@ -22,6 +23,6 @@ mod texture;
 mod transfer;
 mod vertex;
 
-pub use driver::Gl;
+pub use connect::Gl;
 pub use glow;
 pub use vertex::{VertexArraySetup, set_attribute};

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod buffer;
+mod connect;
 mod convert;
 mod driver;
 mod gpu;
@@ -22,5 +23,5 @@ mod vertex;
 mod widen;
 
 pub use ash;
-pub use driver::Vulkan;
+pub use connect::Vulkan;
 pub use vertex::{VertexInput, attribute_description, binding_description};

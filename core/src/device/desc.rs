@@ -1,11 +1,6 @@
 //! How to open a device.
 
-use std::cell::Cell;
-use std::fmt;
-use std::sync::Arc;
-
-use crate::error::ensure;
-use crate::{Limits, Result};
+use crate::{Limits, Messages};
 
 /// How to open a [`Device`](crate::Device).
 #[derive(Clone, Debug)]
@@ -33,7 +28,7 @@ impl Default for DeviceDesc {
             } else {
                 Validation::Off
             },
-            messages: Messages(None),
+            messages: Messages::default(),
             limits: None,
             optional_extensions: true,
         }
@@ -53,10 +48,9 @@ impl DeviceDesc {
 
     /// Sends the driver's messages to `handler` instead of the `log` crate.
     ///
-    /// It runs inside the driver's call. A panic there aborts the process, and a call that needs a
-    /// driver fails. Give it no resource or encoder to drop, as the device may be locked.
+    /// [`Messages`] says when it runs, and what it may do.
     pub fn on_message(self, handler: impl Fn(log::Level, &str) + Send + Sync + 'static) -> Self {
-        Self { messages: Messages(Some(Arc::new(handler))), ..self }
+        Self { messages: Messages::to(handler), ..self }
     }
 
     /// Enforces `limits`, such as [`Limits::PORTABLE`], on top of the device's.
@@ -85,39 +79,4 @@ pub enum Validation {
     IfInstalled,
     /// It does, or the device fails to open.
     Required,
-}
-
-type Handler = dyn Fn(log::Level, &str) + Send + Sync;
-
-/// Where a driver's messages go: the `log` crate, unless a handler was given.
-#[derive(Clone)]
-pub struct Messages(Option<Arc<Handler>>);
-
-thread_local! {
-    static SENDING: Cell<bool> = const { Cell::new(false) };
-}
-
-impl Messages {
-    /// Both APIs forbid calls from their message callback.
-    #[inline]
-    pub(crate) fn check_not_sending() -> Result<()> {
-        ensure!(!SENDING.get(), Invalid, "a handler of the driver's messages cannot use a device");
-        Ok(())
-    }
-
-    /// Passes one message on.
-    pub fn send(&self, level: log::Level, text: &str) {
-        let outer = SENDING.replace(true);
-        match &self.0 {
-            Some(handler) => handler(level, text),
-            None => log::log!(target: "lockstride::driver", level, "{text}"),
-        }
-        SENDING.set(outer);
-    }
-}
-
-impl fmt::Debug for Messages {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.0.is_some() { "handler" } else { "log" })
-    }
 }

@@ -4,6 +4,7 @@ mod chunks;
 mod desc;
 pub(crate) mod info;
 mod lifetimes;
+mod messages;
 mod shared;
 mod timeline;
 
@@ -20,6 +21,7 @@ use foldhash::HashMap;
 pub(crate) use info::DeviceInfo;
 pub use info::{Adapter, AdapterKind, Api, Capabilities, FormatSupport, Limits};
 pub use lifetimes::Memory;
+pub use messages::Messages;
 pub(crate) use shared::{Owned, Shared};
 use timeline::Timeline;
 

@@ -1,0 +1,1 @@
+//! Seeded random work, compared with a model or between the backends.

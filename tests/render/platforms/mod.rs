@@ -1,0 +1,1 @@
+//! Adapters, surfaces and what differs between operating systems.
