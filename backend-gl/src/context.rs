@@ -40,7 +40,13 @@ pub(crate) struct Context {
     pub(crate) config: Config,
     /// Keeps the connection to the display open.
     pub(crate) window: Option<Window>,
+    /// What it was made with. Contexts that share objects must agree on their robustness.
+    attributes: ContextAttributesBuilder,
 }
+
+// SAFETY: EGL and WGL let any thread use or destroy a context that no other thread has current. The
+// backend moves only a new sibling, which is current nowhere, or a context that it has released.
+unsafe impl Send for Context {}
 
 /// The adapters that need no display, best first.
 pub(crate) fn headless_devices() -> Result<Vec<(AdapterKind, egl::device::Device)>> {
@@ -132,18 +138,34 @@ impl Context {
         attributes: ContextAttributesBuilder,
         window: &Option<Window>,
     ) -> Result<Self> {
+        let context = Self::not_current(config, attributes, window)?;
+        context.leave_window()?;
+        Ok(context)
+    }
+
+    /// A second context that shares this one's objects. It is current nowhere, so that another
+    /// thread can take it and [`enter`](Self::enter) it.
+    pub(crate) fn sibling(&self) -> Result<Self> {
+        let attributes = self.attributes.clone().with_sharing(&self.raw);
+        Self::not_current(&self.config, attributes, &self.window)
+    }
+
+    fn not_current(
+        config: &Config,
+        attributes: ContextAttributesBuilder,
+        window: &Option<Window>,
+    ) -> Result<Self> {
         let handle =
             window.as_ref().map(|window| window.window_handle().map_err(no_driver)).transpose()?;
+        let built = attributes.clone().build(handle.map(|handle| handle.as_raw()));
         // SAFETY: the context keeps the window alive.
-        let raw = unsafe {
-            config.display().create_context(config, &attributes.build(handle.map(|h| h.as_raw())))
-        };
+        let raw = unsafe { config.display().create_context(config, &built) };
         let raw = raw.map_err(platform_error)?.treat_as_possibly_current();
-        let mut context = Self { home: None, raw, config: config.clone(), window: window.clone() };
+        let mut context =
+            Self { home: None, raw, config: config.clone(), window: window.clone(), attributes };
         if let Some(window) = window.as_ref().filter(|_| cfg!(windows)) {
             context.home = Some(context.surface(window, [NonZeroU32::MIN; 2])?);
         }
-        context.leave_window()?;
         Ok(context)
     }
 
