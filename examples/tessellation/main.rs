@@ -5,7 +5,7 @@
 mod common;
 #[cfg(test)]
 #[macro_use]
-#[path = "../../tests/render/harness.rs"]
+#[path = "../../tests/render/harness/mod.rs"]
 mod harness;
 
 use std::process::ExitCode;

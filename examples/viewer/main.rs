@@ -10,7 +10,7 @@ mod common;
 mod generated;
 #[cfg(test)]
 #[macro_use]
-#[path = "../../tests/render/harness.rs"]
+#[path = "../../tests/render/harness/mod.rs"]
 mod harness;
 mod import;
 mod materials;

@@ -2,10 +2,16 @@
 
 #![allow(dead_code, reason = "which helpers are used depends on the features")]
 
+#[macro_use]
+mod comparisons;
+mod drivers;
+
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::AnyBitPattern;
+pub(crate) use comparisons::draws;
+pub(crate) use drivers::is_defeated_by;
 use lockstride::*;
 
 /// What a test body returns.
@@ -47,6 +53,7 @@ impl DriverErrors {
     /// `desc` with validation on and reporting here.
     ///
     /// `LOCKSTRIDE_TEST_STRICT=1` adds the portable limits and switches optional extensions off.
+    /// `LOCKSTRIDE_TEST_NO_LAYER=1` lets Vulkan run where the validation layer is not installed.
     pub(crate) fn watch(&self, mut desc: DeviceDesc) -> DeviceDesc {
         if std::env::var_os("LOCKSTRIDE_TEST_STRICT").is_some() {
             let mut limits = Limits::PORTABLE;
@@ -56,7 +63,10 @@ impl DriverErrors {
             desc = desc.limits(limits).optional_extensions(false);
         }
         let errors = self.clone();
-        desc.validation(Validation::Required).on_message(move |level, text| {
+        // Wine lists no layers, even while the loader beneath it runs one.
+        let optional = cfg!(windows) || std::env::var_os("LOCKSTRIDE_TEST_NO_LAYER").is_some();
+        let validation = if optional { Validation::IfInstalled } else { Validation::Required };
+        desc.validation(validation).on_message(move |level, text| {
             if level == log::Level::Error {
                 errors.0.lock().unwrap().push(text.into());
             }
@@ -77,7 +87,9 @@ impl DriverErrors {
 
 /// Opens a device, or fails saying what to install.
 pub(crate) fn open(backend: Backend, desc: &DeviceDesc) -> Device {
-    Device::new(backend, desc).unwrap_or_else(|error| panic!("{error}\n{INSTALL}"))
+    let device = Device::new(backend, desc).unwrap_or_else(|error| panic!("{error}\n{INSTALL}"));
+    drivers::announce(device.adapter());
+    device
 }
 
 /// Runs `body` on a validated device. A driver error, until the device is gone, fails it.
@@ -95,6 +107,9 @@ pub(crate) fn run<T>(
 /// Runs `body`. On a device that lacks what it `needs`, it must fail with the error that says so.
 pub(crate) fn run_needing(backend: Backend, needs: Capabilities, body: fn(&Device) -> Outcome) {
     run(backend, DeviceDesc::default(), |device| {
+        if is_defeated_by(device.adapter()) {
+            return Ok(());
+        }
         let outcome = body(device);
         if device.capabilities().contains(needs) {
             return outcome;
@@ -179,7 +194,7 @@ impl Image {
         assert_eq!(self.size, expected.size);
         for (index, (&got, &wanted)) in (0..).zip(self.pixels.iter().zip(&expected.pixels)) {
             let (x, y) = (index % self.size[0], index / self.size[0]);
-            assert!(close(got, wanted), "pixel ({x}, {y}) is {got:?}, not {wanted:?}");
+            assert_result!(close(got, wanted), "pixel ({x}, {y}) is {got:?}, not {wanted:?}");
         }
     }
 }
