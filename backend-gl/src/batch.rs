@@ -2,7 +2,9 @@
 //! as much as making one.
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 
+use glow::{HasContext, NativeBuffer};
 use lockstride_core::Result;
 
 use crate::gpu::Gpu;
@@ -15,8 +17,8 @@ const NAMES_AT_ONCE: usize = 128;
 
 #[derive(Default)]
 pub(crate) struct Batch {
-    /// Buffers that have no storage yet, each with its size.
-    buffers: Vec<(NonZeroU32, usize)>,
+    /// Buffers that have no storage yet, each with where its bytes lie in `contents`.
+    buffers: Vec<(NonZeroU32, Range<usize>)>,
     contents: Vec<u8>,
     pub(crate) spare_names: Vec<u32>,
 }
@@ -29,10 +31,10 @@ impl Batch {
             self.refill(gpu)?;
         }
         let name = self.spare_names.pop().and_then(NonZeroU32::new).expect("`refill` leaves some");
-        let end = self.contents.len() + size;
+        let (start, end) = (self.contents.len(), self.contents.len() + size);
         self.contents.extend_from_slice(contents);
         self.contents.resize(end, 0);
-        self.buffers.push((name, size));
+        self.buffers.push((name, start..end));
         Ok(name)
     }
 
@@ -40,7 +42,7 @@ impl Batch {
         gpu.enter()?;
         // SAFETY: the context is current, and there is room for the names.
         unsafe {
-            self.store(gpu);
+            self.store(gpu)?;
             if self.spare_names.is_empty() {
                 self.spare_names.resize(NAMES_AT_ONCE, 0);
                 (gpu.calls.create_buffers)(NAMES_AT_ONCE as i32, self.spare_names.as_mut_ptr());
@@ -58,21 +60,31 @@ impl Batch {
         self.buffers.is_empty()
     }
 
-    /// Gives each buffer its storage.
+    /// Leaves out the buffers that are about to be deleted.
+    pub(crate) fn forget(&mut self, is_deleted: impl Fn(NonZeroU32) -> bool) {
+        self.buffers.retain(|&(name, _)| !is_deleted(name));
+    }
+
+    /// Gives each buffer its storage. After a failure the batch is whole, and can be stored again.
     ///
     /// # Safety
     ///
     /// The context is current.
-    pub(crate) unsafe fn store(&mut self, gpu: &Gpu) {
-        let mut contents = self.contents.as_slice();
-        for (name, size) in self.buffers.drain(..) {
-            let ours = contents.split_off(..size).expect("`add` stored this much");
-            // SAFETY: the caller's contract. Buffers are deleted only after this has run.
+    pub(crate) unsafe fn store(&mut self, gpu: &Gpu) -> Result<()> {
+        if !self.is_empty() {
+            // Immutable storage would allow no second try under the same name.
+            // SAFETY: the caller's contract. A buffer is deleted only once it has left the batch.
             unsafe {
-                (gpu.calls.named_buffer_storage)(name.get(), size as isize, ours.as_ptr(), 0)
-            };
-            gpu.check_later();
+                gpu.allocating(|| {
+                    for (name, bytes) in &self.buffers {
+                        let (name, bytes) = (NativeBuffer(*name), &self.contents[bytes.clone()]);
+                        gpu.named_buffer_data_u8_slice(name, bytes, glow::STATIC_DRAW);
+                    }
+                })?;
+            }
         }
+        self.buffers.clear();
         self.contents.clear();
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
-//! Buffers, with immutable storage.
+//! Buffers.
 
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use glow::HasContext;
 use lockstride_core::Result;
@@ -9,7 +9,7 @@ use lockstride_core::driver::{Buffers, Direction, Handle, Object};
 
 use crate::batch;
 use crate::driver::Factory;
-use crate::gpu::{Kind, Name, lock, out_of_memory};
+use crate::gpu::{Gpu, Kind, Name, lock, out_of_memory};
 
 pub(crate) struct Buffer {
     pub(crate) name: Name,
@@ -20,7 +20,7 @@ struct Mapping {
     direction: Direction,
     size: usize,
     memory: NonNull<u8>,
-    /// Holds the bytes of a buffer made on another thread, until its first submit.
+    /// Holds the bytes of a buffer that was made with no context at hand, until its first submit.
     heap: Vec<u8>,
 }
 
@@ -37,11 +37,17 @@ pub(crate) unsafe fn name<'a>(handle: Handle) -> &'a Name {
 }
 
 impl Buffer {
+    pub(crate) fn new(gpu: &Arc<Gpu>) -> Self {
+        Self { name: Name::new(gpu, Kind::Buffer), mapping: None }
+    }
+
+    /// After a failure it is as before, so that it can be tried again.
+    ///
     /// # Safety
     ///
-    /// The context is current, and `contents` is null or has `size` bytes.
+    /// A context is current, and `contents` is null or has `size` bytes.
     #[inline]
-    unsafe fn store(
+    pub(crate) unsafe fn store(
         &self,
         size: usize,
         contents: *const u8,
@@ -54,10 +60,14 @@ impl Buffer {
             let name = gpu.create_named_buffer().map_err(|_| gpu.failure())?.0;
             self.name.set(name);
             gpu.label(glow::BUFFER, name, label);
-            gpu.allocating(size as u64, || {
-                (gpu.calls.named_buffer_storage)(name.get(), size as isize, contents, flags)
-            })
+            let storage = gpu.calls.named_buffer_storage;
+            gpu.allocating(|| storage(name.get(), size as isize, contents, flags))
+                .inspect_err(|_| self.name.discard())
         }
+    }
+
+    fn mapping(&self) -> MutexGuard<'_, Mapping> {
+        lock(self.mapping.as_ref().expect("the core asks only of mapped buffers"))
     }
 
     /// Moves a mapped buffer that is still on the heap into the driver's memory.
@@ -66,12 +76,13 @@ impl Buffer {
     ///
     /// The context is current, and nothing refers to the old mapping.
     pub(crate) unsafe fn map(&self) -> Result<()> {
-        let Some(mapping) = self.mapping.as_ref().filter(|_| self.name.get().is_none()) else {
+        if self.name.get().is_some() {
             return Ok(());
-        };
-        let (gpu, mut mapping) = (&self.name.gpu, lock(mapping));
+        }
+        let (gpu, mut mapping) = (&self.name.gpu, self.mapping());
         let (access, hint) = match mapping.direction {
-            Direction::Upload => (glow::MAP_WRITE_BIT, 0),
+            Direction::Upload => (glow::MAP_WRITE_BIT, glow::CLIENT_STORAGE_BIT),
+            Direction::Stream => (glow::MAP_WRITE_BIT, 0),
             Direction::Download => (glow::MAP_READ_BIT, glow::CLIENT_STORAGE_BIT),
         };
         let access = access | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
@@ -104,44 +115,43 @@ unsafe impl Buffers for Factory {
         label: &str,
     ) -> Result<(Object, bool)> {
         let (gpu, size) = (&self.0, size as usize);
-        let buffer = Arc::new(Buffer { name: Name::new(gpu, Kind::Buffer), mapping: None });
+        let buffer = Arc::new(Buffer::new(gpu));
         if size <= batch::LARGEST && label.is_empty() && gpu.is_here() {
             buffer.name.set(gpu.batch.borrow_mut().add(gpu, size, contents)?);
             return Ok((Object::new(buffer), true));
         }
-        let filled = contents.len() == size && gpu.is_here();
-        if filled {
-            gpu.enter()?;
-            // SAFETY: the context is current, and the contents are whole.
-            unsafe { buffer.store(size, contents.as_ptr(), 0, label) }?;
-        } else {
-            let (buffer, label) = (buffer.clone(), label.to_owned());
-            // SAFETY: the context is current when this runs.
-            gpu.now_or_later(move || unsafe { buffer.store(size, ptr::null(), 0, &label) })?;
+        // SAFETY: a context is current when this runs, and the contents are whole.
+        let fill = || unsafe { buffer.store(size, contents.as_ptr(), 0, label) };
+        let filled = contents.len() == size && !gpu.defers(size as u64) && gpu.now(fill)?;
+        if !filled {
+            let label = label.to_owned();
+            // SAFETY: a context is current when this runs.
+            let make = move |buffer: &Buffer| unsafe { buffer.store(size, ptr::null(), 0, &label) };
+            gpu.now_or_later(size as u64, &buffer, make)?;
         }
         Ok((Object::new(buffer), filled))
     }
 
     unsafe fn create_mapped(&self, size: u32, direction: Direction) -> Result<Object> {
-        let (gpu, size, mut heap) = (&self.0, size as usize, Vec::new());
-        if !gpu.is_here() && direction == Direction::Upload {
-            heap.try_reserve_exact(size).map_err(|_| out_of_memory())?;
-            heap.resize(size, 0);
-        }
-        let memory = NonNull::new(heap.as_mut_ptr()).expect("a vector's pointer is not null");
-        let mapping = Some(Box::new(Mutex::new(Mapping { direction, size, memory, heap })));
-        let buffer = Buffer { name: Name::new(gpu, Kind::Buffer), mapping };
-        if gpu.is_here() {
-            gpu.enter()?;
-            // SAFETY: the context is current, and the buffer is new.
-            unsafe { buffer.map() }?;
+        let (gpu, size, memory) = (&self.0, size as usize, NonNull::dangling());
+        let mapping = Box::new(Mutex::new(Mapping { direction, size, memory, heap: Vec::new() }));
+        let buffer = Buffer { name: Name::new(gpu, Kind::MappedBuffer), mapping: Some(mapping) };
+        // SAFETY: a context is current when this runs, and the buffer is new.
+        let mapped = gpu.now(|| unsafe {
+            gpu.delete_mapped();
+            buffer.map()
+        })?;
+        if !mapped && direction != Direction::Download {
+            let mut mapping = buffer.mapping();
+            mapping.heap.try_reserve_exact(size).map_err(|_| out_of_memory())?;
+            mapping.heap.resize(size, 0);
+            mapping.memory = NonNull::new(mapping.heap.as_mut_ptr()).expect("it has an allocation");
         }
         Ok(Object::new(Arc::new(buffer)))
     }
 
-    unsafe fn mapping(&self, buffer: &Object) -> NonNull<u8> {
+    unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>> {
         // SAFETY: the core passes a live buffer.
-        let mapping = unsafe { buffer.handle.get::<Buffer>() }.mapping.as_ref();
-        lock(mapping.expect("the core asks only of mapped buffers")).memory
+        Ok(unsafe { buffer.handle.get::<Buffer>() }.mapping().memory)
     }
 }

@@ -44,6 +44,7 @@ calls! {
     create_queries = c"glCreateQueries"(u32, i32, *mut u32);
     create_samplers = c"glCreateSamplers"(i32, *mut u32);
     debug_message_callback = c"glDebugMessageCallback"(Option<DebugProc>, *const c_void);
+    delete_buffers = c"glDeleteBuffers"(i32, *const u32);
     draw_elements_base_vertex = c"glDrawElementsBaseVertex"(u32, i32, u32, usize, i32);
     get_compressed_texture_sub_image = c"glGetCompressedTextureSubImage"(u32, i32, i32, i32, i32, i32, i32, i32, i32, usize);
     get_graphics_reset_status = c"glGetGraphicsResetStatus"() -> u32;

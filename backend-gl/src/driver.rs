@@ -1,18 +1,19 @@
 //! Running work on the context.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use glow::HasContext;
-use lockstride_core::driver::{self, DeviceInfo, List, Queue};
-use lockstride_core::{AdapterKind, IndexType, Result};
+use lockstride_core::driver::{self, DeviceInfo, List, Op, Queue};
+use lockstride_core::{AdapterKind, ErrorKind, IndexType, Result};
 
 use crate::adapter;
-use crate::buffer::Buffer;
+use crate::buffer::{self, Buffer};
 use crate::gpu::{Gpu, Host, Kind, lock, lost};
 use crate::replay::Replayer;
 use crate::state::Shadow;
+use crate::texture::Texture;
 
 pub(crate) struct Driver {
     pub(crate) gpu: Arc<Gpu>,
@@ -50,10 +51,51 @@ unsafe impl driver::Driver for Driver {
     }
 }
 
-// SAFETY: on other threads it makes no call, and leaves the work to the next submit.
+// SAFETY: other threads make no call themselves, but leave it to the worker or the next submit.
 unsafe impl driver::Factory for Factory {
     fn create_recorder(&self) -> Result<Option<Box<dyn driver::Recorder>>> {
         Ok(None)
+    }
+
+    unsafe fn upload(&self, list: &List) -> Result<bool> {
+        struct Lent<'a>(&'a List);
+        // SAFETY: this thread waits while the worker has the list.
+        unsafe impl Send for Lent<'_> {}
+
+        let (gpu, lent) = (&self.0, Lent(list));
+        // SAFETY: the list names live objects. Each call has its context current.
+        unsafe {
+            let is_made = |op: &Op| match *op {
+                Op::CopyBuffer { to, .. } => buffer::name(to).get().is_some(),
+                Op::CopyToTexture { to, .. } => Texture::get(to).raw().is_some(),
+                _ => true,
+            };
+            if matches!(gpu.host, Host::Adopted(_)) || !list.ops.iter().all(is_made) {
+                return Ok(false);
+            }
+            if gpu.is_here() {
+                // The worker sees only finished changes. It leaves this context's state alone.
+                gpu.enter()?;
+                gpu.finish();
+            }
+            gpu.on_worker(|| {
+                let lent = lent;
+                gpu.allocating(|| Replayer::new().replay(gpu, lent.0))
+            })
+        }
+    }
+
+    fn trim(&self) {
+        let gpu = &self.0;
+        // SAFETY: a context is current when this runs.
+        let delete = || unsafe {
+            gpu.delete_mapped();
+            gpu.finish();
+            Ok(())
+        };
+        if gpu.now(delete).is_ok() {
+            gpu.sweep_worker(true);
+        }
     }
 }
 
@@ -74,13 +116,13 @@ unsafe impl Queue for Driver {
     ) -> Result<()> {
         let gpu = &self.gpu;
         gpu.catch_up()?;
+        lock(&gpu.unreported).take().map_or(Ok(()), Err)?;
         if matches!(gpu.host, Host::Adopted(_)) {
             self.replayer.shadow = Shadow::UNKNOWN;
         }
         // SAFETY: the context is current. The core has finished writing the list's mapped buffers.
         unsafe {
             list.mapped.iter().try_for_each(|buffer| buffer.get::<Buffer>().map())?;
-            gpu.check_allocations()?;
             self.replayer.replay(gpu, list);
             match gpu.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) {
                 Ok(fence) if !fence.0.is_null() => self.fences.push_back((serial, fence)),
@@ -99,8 +141,14 @@ unsafe impl Queue for Driver {
     unsafe fn wait(&mut self, serial: u64) -> Result<u64> {
         let (gpu, waiting) = (&self.gpu, self.fences.len());
         // A view from another thread has no upload that would bring on a submit.
-        if waiting > 0 || !lock(&gpu.deferred).is_empty() {
-            gpu.catch_up()?;
+        if waiting > 0 || gpu.has_deferred() {
+            gpu.enter()?;
+            // What gets no memory is for a submit to report. Waiting may be what frees some.
+            if let Err(error) = gpu.catch_up()
+                && error.kind() == ErrorKind::DeviceLost
+            {
+                return Err(error);
+            }
         }
         // SAFETY: the context is current if there are fences, and they have been flushed.
         unsafe {
@@ -129,8 +177,13 @@ unsafe impl Queue for Driver {
         if self.trash.is_empty() && gpu.batch.borrow().is_empty() || gpu.enter().is_err() {
             return;
         }
+        let mut batch = gpu.batch.borrow_mut();
         // SAFETY: the context is current.
-        unsafe { gpu.batch.borrow_mut().store(gpu) };
+        if unsafe { batch.store(gpu) }.is_err() {
+            let deleted = HashSet::<_>::from_iter(self.trash.iter().copied());
+            batch.forget(|name| deleted.contains(&(Kind::Buffer, name)));
+        }
+        let frees_memory = !self.trash.is_empty();
         let textures = self
             .trash
             .iter()
@@ -145,7 +198,9 @@ unsafe impl Queue for Driver {
             }
             for (kind, name) in self.trash.drain(..) {
                 match kind {
-                    Kind::Buffer => gpu.delete_buffer(glow::NativeBuffer(name)),
+                    Kind::Buffer | Kind::MappedBuffer => {
+                        gpu.delete_buffer(glow::NativeBuffer(name))
+                    }
                     Kind::Texture => gpu.delete_texture(glow::NativeTexture(name)),
                     Kind::BorrowedTexture => {}
                     Kind::Program => gpu.delete_program(glow::NativeProgram(name)),
@@ -158,6 +213,9 @@ unsafe impl Queue for Driver {
                 }
             }
         }
+        if frees_memory {
+            gpu.sweep_worker(false);
+        }
     }
 
     fn nanoseconds(&self, start: u64, end: u64) -> u64 {
@@ -167,15 +225,13 @@ unsafe impl Queue for Driver {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        // What is deferred holds the context, which holds it.
-        let deferred = std::mem::take(&mut *lock(&self.gpu.deferred));
-        drop(deferred);
         let spare_names = std::mem::take(&mut self.gpu.batch.borrow_mut().spare_names);
         self.trash.extend(
             spare_names.into_iter().filter_map(|name| Some((Kind::Buffer, NonZeroU32::new(name)?))),
         );
         self.collect();
         let gpu = &self.gpu;
+        gpu.stop_worker();
         if gpu.enter().is_ok() {
             // SAFETY: the context is current, and these are its objects.
             unsafe {

@@ -3,13 +3,17 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use glow::{HasContext, NativeTexture};
-use lockstride_core::driver::{Handle, Object, Textures, View};
+use glow::{HasContext, NativeBuffer, NativeTexture};
+use lockstride_core::driver::{BufferRange, Handle, Object, Textures, View};
 use lockstride_core::{Aspect, Dimension, Region, Result, TextureDesc};
 
-use crate::convert;
+use crate::buffer::Buffer;
 use crate::driver::Factory;
 use crate::gpu::{Gpu, Kind, Name};
+use crate::{convert, transfer};
+
+/// The size of the buffer that an empty compressed texture is filled from.
+const ZERO_BYTES: u32 = 1 << 20;
 
 /// What a texture handle points to.
 pub(crate) struct Texture {
@@ -82,8 +86,7 @@ impl Texture {
             self.name.set(raw.0);
             self.complete(raw);
             gpu.label(glow::TEXTURE, raw.0, label);
-            let texels: u64 = desc.size.iter().map(|&side| u64::from(side)).product();
-            gpu.allocating(4 * texels, || match desc.dimension {
+            gpu.allocating(|| match desc.dimension {
                 Dimension::D2 if desc.samples > 1 => {
                     (gpu.calls.texture_storage_2d_multisample)(
                         raw.0.get(),
@@ -99,6 +102,28 @@ impl Texture {
                 }
                 _ => gpu.texture_storage_3d(raw, mips, internal, width, height, depth),
             })
+        }
+    }
+
+    /// OpenGL cannot clear a compressed texture, so the same zeros are copied into each piece of it.
+    ///
+    /// # Safety
+    ///
+    /// A context is current, and the texture has its storage.
+    unsafe fn zero_compressed(&self) -> Result<()> {
+        let (gpu, pieces) = (&self.name.gpu, || self.desc.pieces(self.desc.mips, ZERO_BYTES));
+        let zeros = vec![0_u8; pieces().map(|(_, size)| size as usize).max().unwrap_or(0)];
+        let source = Arc::new(Buffer::new(gpu));
+        let buffer = Object::new(source.clone()).handle;
+        // SAFETY: the caller's contract. The buffer is as large as any piece, and OpenGL keeps it
+        // until the copies are done.
+        unsafe {
+            source.store(zeros.len(), zeros.as_ptr(), 0, "")?;
+            for (region, size) in pieces() {
+                transfer::upload(gpu, BufferRange { buffer, offset: 0, size }, self, region);
+            }
+            source.name.take().into_iter().for_each(|name| gpu.delete_buffer(NativeBuffer(name)));
+            gpu.check_allocations()
         }
     }
 
@@ -163,11 +188,18 @@ impl Drop for Texture {
 
 // SAFETY: what other threads ask for is made, in order, before any command names it.
 unsafe impl Textures for Factory {
-    unsafe fn create_texture(&self, desc: &TextureDesc<'_>) -> Result<Object> {
-        let texture = Arc::new(Texture::new(&self.0, desc));
-        let (made, label) = (texture.clone(), desc.label.to_owned());
-        // SAFETY: the context is current when this runs, and the core checked the description.
-        self.0.now_or_later(move || unsafe { made.store(&label) })?;
+    unsafe fn create_texture(&self, desc: &TextureDesc<'_>, zero: bool) -> Result<Object> {
+        let (texture, label) = (Arc::new(Texture::new(&self.0, desc)), desc.label.to_owned());
+        let zero = zero && desc.format.is_compressed();
+        // SAFETY: a context is current when this runs, and the core checked the description.
+        let make = move |texture: &Texture| unsafe {
+            let stored = texture.store(&label);
+            let made = stored.and_then(|()| if zero { texture.zero_compressed() } else { Ok(()) });
+            made.inspect_err(|_| texture.name.discard())
+        };
+        // It need only be near enough to tell small from large.
+        let texels: u64 = desc.size.iter().map(|&side| u64::from(side)).product();
+        self.0.now_or_later(4 * texels * u64::from(desc.samples), &texture, make)?;
         Ok(Object::new(texture))
     }
 
@@ -177,9 +209,14 @@ unsafe impl Textures for Factory {
         let mut texture = Texture::new(&self.0, &whole.desc);
         (texture.view, texture.whole) = (view.clone(), Some(whole));
         let texture = Arc::new(texture);
-        let made = texture.clone();
         // SAFETY: the context is current when this runs, after what was asked for earlier.
-        self.0.now_or_later(move || unsafe { made.make_view() })?;
+        let make = |view: &Texture| unsafe { view.make_view() };
+        if self.0.is_here() {
+            self.0.catch_up().and_then(|()| make(&texture))?;
+        } else {
+            // The worker's context may not see a texture that the device's has just made.
+            self.0.later(0, &texture, make);
+        }
         Ok(Object::new(texture))
     }
 }

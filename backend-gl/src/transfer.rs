@@ -45,6 +45,10 @@ pub(crate) unsafe fn zero_buffer(gpu: &Gpu, BufferRange { buffer, offset, size }
 }
 
 pub(crate) unsafe fn zero_texture(gpu: &Gpu, texture: &Texture) {
+    if texture.desc.format.is_compressed() {
+        // It was zeroed when it was made.
+        return;
+    }
     let GlFormat { channels, ty, .. } = convert::format(texture.desc.format);
     for mip in 0..texture.desc.mips {
         // SAFETY: the caller's contract. No data means zeros.

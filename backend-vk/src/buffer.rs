@@ -4,20 +4,18 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use ash::vk::{self, Handle as _};
-use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::Allocation;
 use lockstride_core::Result;
 use lockstride_core::driver::{Buffers, Direction, Handle, Object};
 use lockstride_core::shader::MAX_PUSH_BYTES;
 
 use crate::convert::During;
 use crate::driver::Factory;
-use crate::gpu::{Gpu, lock};
-use crate::slots::{Slot, Slots};
+use crate::gpu::Gpu;
+use crate::memory::{Allocation, Purpose, Slot, Slots};
 
 pub(crate) struct Buffer {
     gpu: Arc<Gpu>,
-    raw: vk::Buffer,
+    pub(crate) raw: vk::Buffer,
     memory: Memory,
 }
 
@@ -32,8 +30,10 @@ pub(crate) fn raw(handle: Handle) -> vk::Buffer {
     vk::Buffer::from_raw(handle.0)
 }
 
-impl Factory {
-    fn buffer(&self, size: u32, location: MemoryLocation, label: &str) -> Result<Object> {
+impl Buffer {
+    /// `size` is not zero.
+    #[inline]
+    pub(crate) fn new(gpu: &Arc<Gpu>, size: u32, mapped: Option<Direction>) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let usage = Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST
@@ -42,61 +42,68 @@ impl Factory {
             | Usage::UNIFORM_BUFFER
             | Usage::STORAGE_BUFFER
             | Usage::INDIRECT_BUFFER;
-        let (gpu, info) =
-            (&self.gpu, vk::BufferCreateInfo::default().size(size.into()).usage(usage));
+        let info = vk::BufferCreateInfo::default().size(size.into()).usage(usage);
         // SAFETY: the size is not zero, and the memory is what the buffer asks for.
         unsafe {
             let raw = gpu.create_buffer(&info, None).during("vkCreateBuffer")?;
             let mut buffer = Buffer { gpu: gpu.clone(), raw, memory: Memory::None };
             let needs = gpu.get_buffer_memory_requirements(raw);
             let (memory, offset);
-            if location == MemoryLocation::GpuOnly && Slots::fits(&needs) {
+            if mapped.is_none() && Slots::fits(&needs) {
                 let slot;
-                (slot, memory, offset) = lock(&gpu.slots).take(gpu, needs)?;
+                (slot, memory, offset) = gpu.slots.take(&gpu.allocator, needs)?;
                 buffer.memory = Memory::Slot(slot);
             } else {
-                let allocation = gpu.allocate(needs, location, true)?;
+                let purpose = mapped.map_or(Purpose::Buffer, Purpose::Mapped);
+                let allocation = gpu.allocator.allocate(needs, purpose)?;
                 (memory, offset) = (allocation.memory(), allocation.offset());
                 buffer.memory = Memory::Own(Box::new(allocation));
             }
             gpu.bind_buffer_memory(raw, memory, offset).during("vkBindBufferMemory")?;
-            gpu.name(raw, label);
-            Ok(Object { handle: Handle(raw.as_raw()), owner: Arc::new(buffer) })
+            Ok(buffer)
         }
+    }
+
+    pub(crate) fn mapping(&self) -> Result<NonNull<u8>> {
+        let Memory::Own(allocation) = &self.memory else { unreachable!("it is a mapped buffer") };
+        self.gpu.allocator.mapping(allocation)
+    }
+
+    fn into_object(self) -> Object {
+        Object { handle: Handle(self.raw.as_raw()), owner: Arc::new(self) }
     }
 }
 
 // SAFETY: a mapping lasts as long as its buffer, which keeps the device alive.
 unsafe impl Buffers for Factory {
     unsafe fn create_buffer(&self, size: u32, _: &[u8], label: &str) -> Result<(Object, bool)> {
-        Ok((self.buffer(size, MemoryLocation::GpuOnly, label)?, false))
+        let buffer = Buffer::new(&self.gpu, size, None)?;
+        self.gpu.name(buffer.raw, label);
+        Ok((buffer.into_object(), false))
     }
 
     unsafe fn create_mapped(&self, size: u32, direction: Direction) -> Result<Object> {
-        match direction {
-            // Large `push` data is bound as a window of fixed size, which may start near the end.
-            Direction::Upload => self.buffer(size + MAX_PUSH_BYTES, MemoryLocation::CpuToGpu, ""),
-            Direction::Download => self.buffer(size, MemoryLocation::GpuToCpu, ""),
-        }
+        // Large `push` data is bound as a window of fixed size, which may start near the end.
+        let margin = if direction == Direction::Stream { MAX_PUSH_BYTES } else { 0 };
+        Ok(Buffer::new(&self.gpu, size + margin, Some(direction))?.into_object())
     }
 
-    unsafe fn mapping(&self, buffer: &Object) -> NonNull<u8> {
-        let mapping = match buffer.owner.downcast_ref() {
-            Some(Buffer { memory: Memory::Own(allocation), .. }) => allocation.mapped_ptr(),
-            _ => None,
-        };
-        mapping.expect("the core asks only of mapped buffers").cast()
+    unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>> {
+        buffer.owner.downcast_ref::<Buffer>().expect("the core passes a buffer").mapping()
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
+        let gpu = &self.gpu;
         // SAFETY: the core drops objects only once the GPU has finished with them.
-        unsafe { self.gpu.destroy_buffer(self.raw, None) };
-        match &mut self.memory {
-            Memory::None => {}
-            Memory::Slot(slot) => lock(&self.gpu.slots).give(&self.gpu, *slot),
-            Memory::Own(allocation) => self.gpu.free(allocation),
+        unsafe {
+            gpu.destroy_buffer(self.raw, None);
+            match std::mem::replace(&mut self.memory, Memory::None) {
+                Memory::None => {}
+                Memory::Slot(slot) => gpu.slots.give(&gpu.allocator, slot),
+                Memory::Own(allocation) => gpu.allocator.free(*allocation),
+            }
         }
     }
 }

@@ -1,16 +1,18 @@
 //! Running work on the queue.
 
 use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 use lockstride_core::driver::{self, DeviceInfo, Display, List, Queue};
 use lockstride_core::{IndexType, Result};
 
+use crate::buffer::Buffer;
 use crate::convert::During;
-use crate::gpu::{Gpu, Owner};
+use crate::gpu::{Gpu, Owner, lock};
 use crate::group::Layout;
 use crate::recorder::Recorder;
+use crate::upload::Uploader;
 use crate::widen::Widen;
 
 pub(crate) struct Driver {
@@ -28,11 +30,15 @@ pub(crate) struct Helpers {
     /// For `push` data too large for push constants.
     pub(crate) push_layout: Arc<Layout>,
     pub(crate) widen: OnceLock<Widen>,
+    /// For compressed textures that start empty.
+    pub(crate) zeros: OnceLock<Buffer>,
 }
 
 pub(crate) struct Factory {
     pub(crate) gpu: Arc<Gpu>,
-    helpers: Arc<Helpers>,
+    pub(crate) helpers: Arc<Helpers>,
+    /// Idle ones, kept to be used again.
+    pub(crate) uploaders: Mutex<Vec<Uploader>>,
 }
 
 impl Driver {
@@ -50,7 +56,8 @@ impl Driver {
         };
         let timeline = Owner::new(&gpu, timeline.during("vkCreateSemaphore")?);
         let push_layout = Layout::new(&gpu, vec![(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)])?;
-        let helpers = Arc::new(Helpers { push_layout, widen: OnceLock::new() });
+        let helpers =
+            Arc::new(Helpers { push_layout, widen: OnceLock::new(), zeros: OnceLock::new() });
         let timestamp_bits = families[gpu.family as usize].timestamp_valid_bits;
         Ok(Self { gpu, helpers, display, timeline, timestamp_bits })
     }
@@ -63,7 +70,8 @@ unsafe impl driver::Driver for Driver {
     }
 
     fn factory(&self) -> Box<dyn driver::Factory> {
-        Box::new(Factory { gpu: self.gpu.clone(), helpers: self.helpers.clone() })
+        let (gpu, helpers) = (self.gpu.clone(), self.helpers.clone());
+        Box::new(Factory { gpu, helpers, uploaders: Mutex::default() })
     }
 }
 
@@ -71,6 +79,18 @@ unsafe impl driver::Driver for Driver {
 unsafe impl driver::Factory for Factory {
     fn create_recorder(&self) -> Result<Option<Box<dyn driver::Recorder>>> {
         Ok(Some(Box::new(Recorder::new(&self.gpu, &self.helpers)?)))
+    }
+
+    unsafe fn upload(&self, list: &List) -> Result<bool> {
+        // SAFETY: the core's contract.
+        unsafe { self.run_now(list) }
+    }
+
+    fn trim(&self) {
+        let uploaders = std::mem::take(&mut *lock(&self.uploaders));
+        drop(uploaders);
+        Layout::trim_all(&self.gpu);
+        self.gpu.allocator.trim();
     }
 }
 
@@ -100,8 +120,8 @@ unsafe impl Queue for Driver {
         let info = vk::SubmitInfo2::default()
             .command_buffer_infos(&commands)
             .signal_semaphore_infos(&signal);
-        // SAFETY: only this thread uses the queue, and serials grow.
-        unsafe { self.gpu.queue_submit2(self.gpu.queue, &[info], vk::Fence::null()) }
+        // SAFETY: the lock guards the queue, and serials grow.
+        unsafe { self.gpu.queue_submit2(*self.gpu.queue.lock(), &[info], vk::Fence::null()) }
             .during("vkQueueSubmit2")
     }
 
@@ -127,7 +147,7 @@ unsafe impl Queue for Driver {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        // SAFETY: only this thread uses the queue. If the wait fails, nothing runs any more.
-        let _ = unsafe { self.gpu.queue_wait_idle(self.gpu.queue) };
+        // SAFETY: the lock guards the queue. If the wait fails, nothing runs any more.
+        let _ = unsafe { self.gpu.queue_wait_idle(*self.gpu.queue.lock()) };
     }
 }

@@ -1,32 +1,29 @@
 //! The logical device and its memory. Every object keeps it alive.
 
-use std::mem::ManuallyDrop;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use ash::{ext, vk};
-use gpu_allocator::vulkan::{
-    Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
-};
-use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
-use lockstride_core::{Error, ErrorKind, Result};
+use lockstride_core::Result;
 
 use crate::adapter::Physical;
 use crate::convert::c_str;
+use crate::group::Layout;
 use crate::instance::Instance;
-use crate::slots::Slots;
+use crate::memory::{Allocator, Slots};
+use crate::queue::SharedQueue;
 
 pub(crate) struct Gpu {
     pub(crate) device: ash::Device,
     pub(crate) multi_draw: Option<ext::multi_draw::Device>,
     pub(crate) debug: Option<ext::debug_utils::Device>,
     pub(crate) physical: Physical,
-    /// Only the device's thread uses it.
-    pub(crate) queue: vk::Queue,
+    pub(crate) queue: SharedQueue,
     pub(crate) family: u32,
-    /// Locked before `allocator`.
-    pub(crate) slots: Mutex<Slots>,
-    allocator: ManuallyDrop<Mutex<Allocator>>,
+    pub(crate) slots: Slots,
+    pub(crate) allocator: Allocator,
+    /// Those whose descriptor pools can be trimmed.
+    pub(crate) layouts: Mutex<Vec<Weak<Layout>>>,
     owned: bool,
     pub(crate) instance: Arc<Instance>,
 }
@@ -40,21 +37,10 @@ impl Gpu {
         (family, queue): (u32, vk::Queue),
         owned: bool,
     ) -> Result<Arc<Self>> {
-        // Blocks start small and grow, so that a small program stays small.
-        let sizes = AllocationSizes::new(16 << 20, 16 << 20);
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.raw.clone(),
-            device: device.clone(),
-            physical_device: physical.raw,
-            debug_settings: Default::default(),
-            buffer_device_address: false,
-            allocation_sizes: sizes
-                .with_max_device_memblock_size(256 << 20)
-                .with_max_host_memblock_size(64 << 20),
-        });
         Ok(Arc::new(Self {
-            slots: Mutex::default(),
-            allocator: ManuallyDrop::new(Mutex::new(allocator.map_err(allocation_error)?)),
+            slots: Slots::default(),
+            allocator: Allocator::new(&instance.raw, &physical, device.clone()),
+            layouts: Mutex::default(),
             multi_draw: (physical.features.multi_draws > 0)
                 .then(|| ext::multi_draw::Device::new(&instance.raw, &device)),
             debug: instance
@@ -62,34 +48,11 @@ impl Gpu {
                 .then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
             device,
             physical,
-            queue,
+            queue: SharedQueue::new(queue, !owned),
             family,
             owned,
             instance,
         }))
-    }
-
-    /// Mapped locations are always coherent.
-    pub(crate) fn allocate(
-        &self,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
-        linear: bool,
-    ) -> Result<Allocation> {
-        // A driver's tiling can take an image that is within the limits past this.
-        if requirements.size > self.physical.largest_allocation {
-            return Err(allocation_error(AllocationError::OutOfMemory));
-        }
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let desc =
-            AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
-        lock(&self.allocator).allocate(&desc).map_err(allocation_error)
-    }
-
-    pub(crate) fn free(&self, allocation: &mut Allocation) {
-        if let Err(error) = lock(&self.allocator).free(std::mem::take(allocation)) {
-            log::error!("freeing GPU memory failed: {error}");
-        }
     }
 
     /// Names a new object for debugging tools.
@@ -117,12 +80,10 @@ impl Deref for Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // SAFETY: every object is gone, and the driver waited for the queue when it went.
-        unsafe {
-            ManuallyDrop::drop(&mut self.allocator);
-            if self.owned {
-                self.device.destroy_device(None);
-            }
+        self.allocator.trim();
+        if self.owned {
+            // SAFETY: every object is gone, and the driver waited for the queue when it went.
+            unsafe { self.device.destroy_device(None) };
         }
     }
 }
@@ -180,17 +141,4 @@ destroy! {
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn allocation_error(error: AllocationError) -> Error {
-    let exhausted = match &error {
-        AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => true,
-        // The allocator passes on the other results of `vkAllocateMemory` only as text.
-        AllocationError::Internal(text) => {
-            text.contains("OUT_OF_HOST_MEMORY") || text.contains("TOO_MANY_OBJECTS")
-        }
-        _ => false,
-    };
-    let kind = if exhausted { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
-    Error::new(kind, format_args!("allocating GPU memory failed: {error}"))
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use ash::vk::{self, Handle as _};
 use lockstride_core::Result;
 use lockstride_core::driver::{BufferRange, Entry, Handle, Object};
+use slab::Slab;
 
 use crate::buffer;
 use crate::convert::During;
@@ -21,13 +22,16 @@ pub(crate) struct Layout {
 
 #[derive(Default)]
 struct Pools {
-    pools: Vec<Owner<vk::DescriptorPool>>,
-    free: Vec<vk::DescriptorSet>,
+    /// Each with the number of its sets that are in use.
+    pools: Slab<(Owner<vk::DescriptorPool>, u32)>,
+    /// Each with its pool.
+    free: Vec<(vk::DescriptorSet, usize)>,
 }
 
 /// A descriptor set, which returns to its layout when dropped.
 pub(crate) struct Set {
     pub(crate) raw: vk::DescriptorSet,
+    pool: usize,
     layout: Arc<Layout>,
 }
 
@@ -47,7 +51,24 @@ impl Layout {
         // SAFETY: the counts are within the device's limits.
         let raw = unsafe { gpu.create_descriptor_set_layout(&info, None) };
         let owner = Owner::new(gpu, raw.during("vkCreateDescriptorSetLayout")?);
-        Ok(Arc::new(Self { pools: Mutex::default(), owner, bindings }))
+        let layout = Arc::new(Self { pools: Mutex::default(), owner, bindings });
+        let mut all = lock(&gpu.layouts);
+        if all.len() == all.capacity() {
+            all.retain(|layout| layout.strong_count() > 0);
+        }
+        all.push(Arc::downgrade(&layout));
+        Ok(layout)
+    }
+
+    /// Destroys the pools that have no set in use.
+    pub(crate) fn trim_all(gpu: &Gpu) {
+        let layouts = Vec::from_iter(lock(&gpu.layouts).iter().filter_map(|weak| weak.upgrade()));
+        for layout in layouts {
+            let Pools { pools, free } = &mut *lock(&layout.pools);
+            pools.retain(|_, (_, in_use)| *in_use > 0);
+            free.retain(|&(_, pool)| pools.contains(pool));
+            free.shrink_to_fit();
+        }
     }
 
     /// A set of `entries`.
@@ -56,7 +77,8 @@ impl Layout {
     ///
     /// They fit the layout, and name live objects.
     pub(crate) unsafe fn set(self: &Arc<Self>, entries: &[Entry]) -> Result<Set> {
-        let set = Set { raw: self.take()?, layout: self.clone() };
+        let (raw, pool) = self.take()?;
+        let set = Set { raw, pool, layout: self.clone() };
         let slots = (0..).zip(&self.bindings).flat_map(|(binding, &(ty, count))| {
             (0..count).map(move |element| (binding, element, ty))
         });
@@ -89,7 +111,7 @@ impl Layout {
         Ok(set)
     }
 
-    fn take(&self) -> Result<vk::DescriptorSet> {
+    fn take(&self) -> Result<(vk::DescriptorSet, usize)> {
         let (gpu, mut pools) = (&self.owner.gpu, lock(&self.pools));
         if pools.free.is_empty() {
             // Pools grow, unless that would waste much on a layout with long arrays.
@@ -115,13 +137,15 @@ impl Layout {
                 let info = vk::DescriptorSetAllocateInfo::default()
                     .descriptor_pool(pool.raw)
                     .set_layouts(&layouts);
-                pools.free.extend(
-                    gpu.allocate_descriptor_sets(&info).during("vkAllocateDescriptorSets")?,
-                );
-                pools.pools.push(pool);
+                let sets =
+                    gpu.allocate_descriptor_sets(&info).during("vkAllocateDescriptorSets")?;
+                let key = pools.pools.insert((pool, 0));
+                pools.free.extend(sets.into_iter().map(|set| (set, key)));
             }
         }
-        Ok(pools.free.pop().expect("just filled"))
+        let (set, pool) = pools.free.pop().expect("just filled");
+        pools.pools[pool].1 += 1;
+        Ok((set, pool))
     }
 }
 
@@ -134,7 +158,9 @@ impl Set {
 
 impl Drop for Set {
     fn drop(&mut self) {
-        lock(&self.layout.pools).free.push(self.raw);
+        let mut pools = lock(&self.layout.pools);
+        pools.pools[self.pool].1 -= 1;
+        pools.free.push((self.raw, self.pool));
     }
 }
 

@@ -61,6 +61,9 @@ fn gpu(device: &Device) -> Result<Arc<Gpu>> {
 }
 
 /// The objects under `device`.
+///
+/// From then on other threads leave the queue alone, so what they load waits in staging memory for
+/// the next submit or poll, however much it is. The same holds for an adopted device.
 pub fn raw_device(device: &Device) -> Result<RawDevice> {
     let gpu = gpu(device)?;
     Ok(RawDevice {
@@ -68,7 +71,7 @@ pub fn raw_device(device: &Device) -> Result<RawDevice> {
         instance: gpu.instance.raw.clone(),
         physical_device: gpu.physical.raw,
         device: gpu.device.clone(),
-        queue: gpu.queue,
+        queue: gpu.queue.lend(),
         queue_family: gpu.family,
     })
 }

@@ -12,13 +12,15 @@ mod gpu;
 mod group;
 mod instance;
 pub mod interop;
+mod memory;
 mod pipeline;
+mod queue;
 mod recorder;
-mod slots;
 mod spirv;
 mod surface;
 mod texture;
 mod transfer;
+mod upload;
 mod vertex;
 mod widen;
 

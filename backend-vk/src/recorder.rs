@@ -83,6 +83,11 @@ unsafe impl driver::Recorder for Recorder {
                         );
                     }
                     Op::WidenIndices { from, to, restart } => self.widen(from, to, restart)?,
+                    Op::InitTexture { texture, zero: true }
+                        if Texture::get(texture).image.desc.format.is_compressed() =>
+                    {
+                        self.zero_compressed(Texture::get(texture))
+                    }
                     Op::InitTexture { texture, zero } => {
                         self.init_texture(Texture::get(texture), zero)
                     }

@@ -141,7 +141,7 @@ unsafe impl driver::Swapchain for Swapchain {
         // SAFETY: once the queue is idle nothing uses the old chain, and the new one is what the
         // surface allows.
         unsafe {
-            gpu.queue_wait_idle(gpu.queue).during("vkQueueWaitIdle")?;
+            gpu.queue_wait_idle(*gpu.queue.lock()).during("vkQueueWaitIdle")?;
             let info = self.describe(desc, format)?;
             let size = [info.image_extent.width, info.image_extent.height];
             if size.contains(&0) {
@@ -243,7 +243,7 @@ unsafe impl driver::Swapchain for Swapchain {
                 vk::SubmitInfo2::default().signal_semaphore_infos(&signal),
                 done,
             )?;
-            this.outdated |= match this.chain.calls.queue_present(gpu.queue, &info) {
+            this.outdated |= match this.chain.calls.queue_present(*gpu.queue.lock(), &info) {
                 Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => true,
                 presented => presented.during("vkQueuePresentKHR")?,
             };
@@ -308,7 +308,7 @@ impl Swapchain {
 impl Drop for Swapchain {
     fn drop(&mut self) {
         // SAFETY: only this thread uses the queue. If the wait fails, nothing runs any more.
-        let _ = unsafe { self.gpu.queue_wait_idle(self.gpu.queue) };
+        let _ = unsafe { self.gpu.queue_wait_idle(*self.gpu.queue.lock()) };
     }
 }
 
@@ -371,6 +371,6 @@ unsafe fn submit(
 ) -> Result<()> {
     let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(buffer)];
     // SAFETY: the caller's contract.
-    unsafe { gpu.queue_submit2(gpu.queue, &[info.command_buffer_infos(&buffers)], fence) }
+    unsafe { gpu.queue_submit2(*gpu.queue.lock(), &[info.command_buffer_infos(&buffers)], fence) }
         .during("vkQueueSubmit2")
 }

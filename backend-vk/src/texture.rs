@@ -7,14 +7,13 @@ use std::any::Any;
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::Allocation;
 use lockstride_core::driver::{self, Handle, Object, Textures};
 use lockstride_core::{Dimension, Error, ErrorKind, Format, Region, Result, TextureDesc, Usage};
 
 use crate::convert::{self, During};
 use crate::driver::Factory;
 use crate::gpu::{Gpu, Owner};
+use crate::memory::{Allocation, Purpose};
 
 pub(crate) struct Image {
     gpu: Arc<Gpu>,
@@ -25,7 +24,8 @@ pub(crate) struct Image {
 }
 
 pub(crate) enum Memory {
-    Own(Allocation),
+    /// `None` until it has memory.
+    Own(Option<Allocation>),
     /// Someone else destroys the image. This keeps them from doing so too early.
     Borrowed(#[expect(dead_code, reason = "held for its destructor")] Arc<dyn Any + Send + Sync>),
 }
@@ -76,8 +76,12 @@ impl Drop for Image {
     fn drop(&mut self) {
         if let Memory::Own(allocation) = &mut self.memory {
             // SAFETY: the core drops objects only once the GPU has finished with them.
-            unsafe { self.gpu.destroy_image(self.raw, None) };
-            self.gpu.free(allocation);
+            unsafe {
+                self.gpu.destroy_image(self.raw, None);
+                if let Some(allocation) = allocation.take() {
+                    self.gpu.allocator.free(allocation);
+                }
+            }
         }
     }
 }
@@ -156,8 +160,12 @@ fn range(view: &driver::View, format: Format) -> vk::ImageSubresourceRange {
 
 // SAFETY: a view keeps its image alive, and an image its memory.
 unsafe impl Textures for Factory {
-    unsafe fn create_texture(&self, desc: &TextureDesc<'_>) -> Result<Object> {
+    unsafe fn create_texture(&self, desc: &TextureDesc<'_>, zero: bool) -> Result<Object> {
         let (gpu, [width, height, third]) = (&self.gpu, desc.size);
+        if zero && desc.format.is_compressed() && self.helpers.zeros.get().is_none() {
+            // If another thread got there first, its zeros will do.
+            let _ = self.helpers.zeros.set(crate::upload::zeros(gpu)?);
+        }
         let (ty, depth, flags) = match desc.dimension {
             Dimension::D3 => (vk::ImageType::TYPE_3D, third, vk::ImageCreateFlags::empty()),
             Dimension::D2 | Dimension::D2Array => {
@@ -203,14 +211,17 @@ unsafe impl Textures for Factory {
                 ));
             }
             let raw = gpu.create_image(&info, None).during("vkCreateImage")?;
-            let mut image = Image::new(gpu, raw, desc, Memory::Own(Allocation::default()));
-            let allocation = gpu.allocate(
-                gpu.get_image_memory_requirements(raw),
-                MemoryLocation::GpuOnly,
-                false,
-            )?;
+            let mut image = Image::new(gpu, raw, desc, Memory::Own(None));
+            let mut dedicated = vk::MemoryDedicatedRequirements::default();
+            let mut needs = vk::MemoryRequirements2::default().push_next(&mut dedicated);
+            let query = vk::ImageMemoryRequirementsInfo2::default().image(raw);
+            gpu.get_image_memory_requirements2(&query, &mut needs);
+            // Only external images can require it, so a preference is all that there is.
+            let (needs, prefers_own) =
+                (needs.memory_requirements, dedicated.prefers_dedicated_allocation != 0);
+            let allocation = gpu.allocator.allocate(needs, Purpose::Image(raw, prefers_own))?;
             let (memory, offset) = (allocation.memory(), allocation.offset());
-            image.memory = Memory::Own(allocation);
+            image.memory = Memory::Own(Some(allocation));
             gpu.bind_image_memory(raw, memory, offset).during("vkBindImageMemory")?;
             gpu.name(raw, desc.label);
             image.into_object()

@@ -7,11 +7,11 @@ use std::{any, fmt};
 
 use bytemuck::{NoUninit, Zeroable};
 
-use crate::device::{Owned, Shared};
+use crate::device::{DeliverOnDrop, Owned, Shared};
 use crate::driver::{BufferRange, Factory, Object, Op};
-use crate::encoder::Staged;
+use crate::encoder::{Contents, PIECE_BYTES};
 use crate::error::{Label, ensure, error, within};
-use crate::{Device, Loader, Messages, Result};
+use crate::{Device, Loader, Result};
 
 /// An array of `T` in the GPU's memory, or a slice of one.
 ///
@@ -101,7 +101,7 @@ impl<'a, T: Upload> From<&'a Vec<T>> for BufferDesc<'a, T> {
 impl Loader {
     /// Makes a buffer from data, or from a [`BufferDesc`].
     pub fn buffer<'a, T>(&self, desc: impl Into<BufferDesc<'a, T>>) -> Result<Buffer<T>> {
-        let desc = desc.into();
+        let (desc, _messages) = (desc.into(), DeliverOnDrop(&self.shared.messages));
         self.shared.with_factory(|factory| desc.create(&self.shared, factory))
     }
 }
@@ -110,7 +110,7 @@ impl Device {
     /// Makes a buffer from data, or from a [`BufferDesc`].
     // Unlike a loader, it needs no lock to keep the device alive.
     pub fn buffer<'a, T>(&self, desc: impl Into<BufferDesc<'a, T>>) -> Result<Buffer<T>> {
-        Messages::check_not_sending()?;
+        let _messages = DeliverOnDrop(&self.shared.messages);
         desc.into().create(&self.shared, &*self.factory)
     }
 }
@@ -138,19 +138,22 @@ fn create(
     let bytes = (size as u32).max(1).next_multiple_of(16);
     let size = bytes + shared.info.buffer_padding;
     // SAFETY: the size is checked, and covers the contents.
-    let (object, filled) = unsafe { factory.create_buffer(size, contents, name)? };
+    let create = || unsafe { factory.create_buffer(size, contents, name) };
+    let (object, filled) = shared.allocating(factory, create)?;
     let buffer = object.handle;
-    if filled {
-        return Ok(Arc::new(shared.state().own(shared, object, bytes, label)));
-    }
-    let staged = Staged::new(shared, factory, contents, size)?;
-    let mut state = shared.state();
-    let uploads = state.uploads(shared);
-    let op = match contents {
-        [] => Op::ZeroBuffer(BufferRange { buffer, offset: 0, size }),
-        _ => Op::CopyBuffer { from: staged.place(uploads, factory)?, to: buffer, offset: 0 },
+    let mut state = if filled {
+        shared.state()
+    } else if contents.is_empty() {
+        let zero = Op::ZeroBuffer(BufferRange { buffer, offset: 0, size });
+        Contents::NONE.upload(shared, factory, [zero].into_iter())?
+    } else {
+        let copies = (0..size.div_ceil(PIECE_BYTES)).map(|piece| {
+            let offset = piece * PIECE_BYTES;
+            let from = Contents::part(offset, PIECE_BYTES.min(size - offset));
+            Op::CopyBuffer { from, to: buffer, offset }
+        });
+        Contents { bytes: contents, size }.upload(shared, factory, copies)?
     };
-    uploads.upload(op);
     Ok(Arc::new(state.own(shared, object, bytes, label)))
 }
 

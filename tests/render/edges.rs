@@ -1,7 +1,6 @@
 //! Corners where the two specifications part ways, or where a driver may forgive too much.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex};
 
 use lockstride::*;
 
@@ -14,7 +13,6 @@ on_both_backends! {
     layered_targets_need_one_shape,
     depth_has_no_generated_mips,
     a_signature_with_too_many_groups_is_refused,
-    a_message_handler_cannot_call_back_into_the_driver,
 }
 
 /// llvmpipe clips by every distance when none is enabled, so it takes a second program to tell.
@@ -117,15 +115,6 @@ fn samplers_stop_at_the_limit_and_dropped_ones_make_room() {
             Ok((0..4).try_for_each(|_| make().map(drop))?)
         });
     }
-}
-
-fn a_message_handler_cannot_call_back_into_the_driver(device: &Device) -> Outcome {
-    let (loader, made) = (device.loader(), Arc::new(Mutex::new(None)));
-    let result = made.clone();
-    let handler = move |_, _: &str| *result.lock().unwrap() = Some(loader.buffer(&[0u32; 4]));
-    DeviceDesc::default().on_message(handler).messages.send(log::Level::Warn, "");
-    assert_fails(made.lock().unwrap().take().unwrap(), ErrorKind::Invalid, &["handler"]);
-    Ok(assert_usable(device)?)
 }
 
 #[test]

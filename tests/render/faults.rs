@@ -6,7 +6,7 @@ use lockstride::*;
 
 use crate::fixtures::*;
 use crate::harness::*;
-use crate::probe::{Probe, probed};
+use crate::probe::{Plant, Probe, probed};
 
 probed!(
     new_resources_keep_their_contents_through_failed_submits,
@@ -15,6 +15,8 @@ probed!(
     a_lost_window_is_an_error_and_a_new_one_works,
     a_frame_is_no_use_once_it_is_gone,
     a_frame_can_only_be_drawn_to,
+    a_readback_fails_once_the_device_is_lost,
+    a_reset_that_no_call_reports_is_noticed,
 );
 
 /// Makes every kind of fallible call to the backend, and checks what comes of it.
@@ -135,6 +137,48 @@ fn a_failed_call_leaves_its_encoder_usable(device: Device, probe: &Probe) -> Out
     })?;
     assert_eq!(row[..3], [3, 2, 0]);
     Ok(())
+}
+
+fn submitted_readback(device: &Device) -> Result<Readback<u32>> {
+    let mut encoder = device.encoder();
+    let readback = encoder.read_buffer(&device.buffer(&[1])?)?;
+    device.submit(encoder).map(|()| readback)
+}
+
+fn a_readback_fails_once_the_device_is_lost(device: Device, probe: &Probe) -> Outcome {
+    let readback = submitted_readback(&device)?;
+    // A wait may succeed on a device that is lost already.
+    device.wait()?;
+    fail_next(probe, ErrorKind::DeviceLost);
+    assert_fails(device.poll(), ErrorKind::DeviceLost, &[]);
+    assert_fails(readback.wait(&device), ErrorKind::DeviceLost, &[]);
+    Ok(())
+}
+
+fn a_reset_that_no_call_reports_is_noticed(device: Device, probe: &Probe) -> Outcome {
+    probe.state().slow = true;
+    let readback = submitted_readback(&device)?;
+    probe.state().plant = Some(Plant::Reset);
+    assert_fails(readback.wait(&device), ErrorKind::DeviceLost, &["reset"]);
+    Ok(())
+}
+
+#[test]
+fn a_device_that_cannot_wait_leaks_what_the_gpu_may_use() -> Outcome {
+    // What is leaked would outlast the other tests' drivers.
+    with_env(&[], || {
+        for backend in BACKENDS {
+            let desc = DeviceDesc::default().validation(Validation::Off);
+            let (device, probe) = Probe::open(backend, &desc)?;
+            probe.state().slow = true;
+            drop(submitted_readback(&device)?);
+            let alive = probe.alive();
+            probe.state().plant = Some(Plant::FailingWaits);
+            drop(device);
+            assert_eq!(probe.alive(), alive, "on {backend}");
+        }
+        Ok(())
+    })
 }
 
 /// Whether a frame was shown.

@@ -348,12 +348,13 @@ fn survivors_of_the_device_are_inert(device: Device, probe: &Probe) -> Outcome {
     device.wait()?;
     let mut encoder = device.encoder();
     encoder.write_buffer(&vertices, &numbers([2]))?;
+    encoder.transient(&[0])?;
     let readback = encoder.read_buffer(&vertices)?;
     encoder.render(row.keep())?;
     let mut pass = encoder.render(row.keep())?;
     drop(device);
-    // Only the encoder's recorder and its two pieces of mapped memory may be left.
-    assert!(probe.alive() <= 3, "{} objects are left", probe.alive());
+    // Only the encoder's recorder and its three pieces of mapped memory may be left.
+    assert!(probe.alive() <= 4, "{} objects are left", probe.alive());
 
     let transient = pass.transient(&numbers([3]))?;
     pass.bind(&plot)?.draw(&vertices)?.draw(transient)?;

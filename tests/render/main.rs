@@ -31,12 +31,16 @@ mod compute;
 mod conventions;
 mod differential;
 mod edges;
+#[cfg(target_os = "linux")]
+mod exhaustion;
 mod faults;
 mod fixtures;
 mod formats;
 mod groups;
 mod lifetimes;
 mod many_draws;
+mod memory;
+mod messages;
 mod misuse;
 mod model;
 mod passes;

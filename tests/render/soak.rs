@@ -11,11 +11,15 @@ use crate::probe::Probe;
 
 const MIB: usize = 1 << 20;
 
-/// The bytes of this process that are in memory.
-fn resident_bytes() -> usize {
+/// One of the sizes that Linux keeps for this process.
+pub(crate) fn process_bytes(name: &str) -> usize {
     let status = std::fs::read_to_string("/proc/self/status").expect("this test needs Linux");
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
+    let line = status.lines().find_map(|line| line.strip_prefix(name)?[1..].strip_suffix("kB"));
     1024 * line.and_then(|size| size.trim().parse::<usize>().ok()).expect("a size in kB")
+}
+
+fn resident_bytes() -> usize {
+    process_bytes("VmRSS")
 }
 
 fn alone(body: fn(&Device, &Probe) -> Outcome) -> Outcome {

@@ -7,8 +7,10 @@ use foldhash::HashMap;
 
 use crate::driver::{Direction, Object};
 
-/// A chunk that sat idle for this many submissions is freed.
-const IDLE_SUBMISSIONS: u64 = 64;
+/// A chunk that sat idle for this many ticks is freed.
+const IDLE_TICKS: u64 = 64;
+/// Past this, idle chunks of other sizes are freed to make way for a new one.
+const SPARE_BYTES: u64 = 32 << 20;
 
 /// A mapped buffer.
 #[derive(Debug)]
@@ -36,6 +38,7 @@ impl Chunk {
     }
 }
 
+/// Its methods return the chunks to free, so that they are dropped outside its lock.
 #[derive(Debug, Default)]
 pub(crate) struct ChunkPool {
     /// For each direction and size, chunks with the time at which they came back, oldest first.
@@ -60,24 +63,45 @@ impl ChunkPool {
         }
     }
 
-    /// Frees what has been idle for long at submission `now`.
-    pub(crate) fn trim(&mut self, now: u64) {
-        self.now = now;
-        for class in self.idle.values_mut() {
-            let stale = class.partition_point(|(since, _)| since + IDLE_SUBMISSIONS < now);
-            self.bytes -= class.drain(..stale).map(|(_, chunk)| u64::from(chunk.size)).sum::<u64>();
-        }
+    /// Lets time pass, and gives up what has been idle for long.
+    #[must_use]
+    pub(crate) fn tick(&mut self) -> Vec<Chunk> {
+        self.now += 1;
+        let (now, mut stale) = (self.now, Vec::new());
+        self.give_up(&mut stale, |since, _| since + IDLE_TICKS < now);
+        stale
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.idle.clear();
-        self.bytes = 0;
+    /// Gives up about `size` bytes of a large pool, so that the total follows what is in use.
+    #[must_use]
+    pub(crate) fn make_way(&mut self, size: u32) -> Vec<Chunk> {
+        let (keep, mut evicted) = (self.bytes.saturating_sub(size.into()), Vec::new());
+        self.give_up(&mut evicted, |_, left| left > keep.max(SPARE_BYTES));
+        evicted
     }
 
-    /// Frees everything, now and from now on.
-    pub(crate) fn close(&mut self) {
-        self.clear();
+    #[must_use]
+    pub(crate) fn clear(&mut self) -> Vec<Chunk> {
+        let mut all = Vec::new();
+        self.give_up(&mut all, |_, _| true);
+        all
+    }
+
+    /// Gives up everything, now and from now on.
+    #[must_use]
+    pub(crate) fn close(&mut self) -> Vec<Chunk> {
         self.closed = true;
+        self.clear()
+    }
+
+    /// `goes` is told when a chunk came back, and how many bytes the pool still has.
+    fn give_up(&mut self, into: &mut Vec<Chunk>, goes: impl Fn(u64, u64) -> bool) {
+        for class in self.idle.values_mut() {
+            while let Some((_, chunk)) = class.pop_front_if(|(since, _)| goes(*since, self.bytes)) {
+                self.bytes -= u64::from(chunk.size);
+                into.push(chunk);
+            }
+        }
     }
 }
 

@@ -11,7 +11,8 @@ mod timeline;
 use std::any::{Any, TypeId};
 use std::cell::{RefCell, RefMut};
 use std::fmt;
-use std::ops::Deref;
+use std::mem::ManuallyDrop;
+use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -21,8 +22,10 @@ use foldhash::HashMap;
 pub(crate) use info::DeviceInfo;
 pub use info::{Adapter, AdapterKind, Api, Capabilities, FormatSupport, Limits};
 pub use lifetimes::Memory;
+pub(crate) use lifetimes::Reach;
+pub(crate) use messages::DeliverOnDrop;
 pub use messages::Messages;
-pub(crate) use shared::{Owned, Shared};
+pub(crate) use shared::{Owned, Shared, State};
 use timeline::Timeline;
 
 use crate::driver::{Connect, Driver, Factory, WindowHandle};
@@ -52,11 +55,13 @@ pub(crate) fn unique_id() -> u64 {
 pub struct Device {
     loader: Loader,
     pub(crate) factory: Arc<dyn Factory>,
-    timeline: RefCell<Timeline>,
+    /// It is leaked if the GPU cannot be waited for.
+    timeline: ManuallyDrop<RefCell<Timeline>>,
     /// The backend's layout for each `Bindings` type.
     pub(crate) layouts: RefCell<HashMap<TypeId, Owned>>,
     /// Each sampler holds a clone until it is destroyed.
     pub(crate) samplers: Arc<()>,
+    _messages: DeliverOnDrop<Messages>,
 }
 
 /// Makes buffers, textures and encoders for a [`Device`], on any thread.
@@ -83,6 +88,7 @@ impl Device {
 
     /// Opens a device that needs no display, as `desc` says.
     pub fn new(backend: impl Connect, desc: &DeviceDesc) -> Result<Self> {
+        let _messages = DeliverOnDrop(&desc.messages);
         Ok(Self::from_driver(backend.connect(desc, None)?, desc))
     }
 
@@ -93,6 +99,7 @@ impl Device {
         window: Arc<impl WindowHandle + 'static>,
         surface: &SurfaceDesc,
     ) -> Result<(Self, Surface)> {
+        let _messages = DeliverOnDrop(&desc.messages);
         let driver = backend.connect(desc, Some(&(window.clone() as _)))?;
         let device = Self::from_driver(driver, desc);
         let surface = device.surface(window, surface)?;
@@ -117,14 +124,18 @@ impl Device {
             factory: RwLock::new(Some(factory.clone())),
             state: Default::default(),
             chunks: Default::default(),
+            objects_made: Default::default(),
+            staged_bytes: Default::default(),
+            messages: desc.messages.clone(),
         });
-        let timeline = RefCell::new(Timeline::new(driver));
+        let timeline = ManuallyDrop::new(RefCell::new(Timeline::new(driver)));
         Self {
             loader: Loader { shared },
             factory,
             timeline,
             layouts: RefCell::default(),
             samplers: Arc::default(),
+            _messages: DeliverOnDrop(desc.messages.clone()),
         }
     }
 
@@ -143,12 +154,13 @@ impl Device {
         ensure!(ours, Foreign, "the encoder belongs to another device");
         recording.finish()?;
         let mut timeline = self.timeline();
-        timeline.submit(&self.shared, &mut encoder.0)?;
+        let submitted = timeline.submit(&self.shared, &mut encoder.0);
         let backlog = timeline.backlog();
+        // Recycling may be what lets a failed submit through next time.
         match timeline.wait(&self.shared, backlog) {
-            // The work is on its way, so only a lost device makes this call a failure.
+            // Of a failed wait, only a lost device matters to the work that is on its way.
             Err(error) if error.kind() == crate::ErrorKind::DeviceLost => Err(error),
-            _ => Ok(()),
+            _ => submitted,
         }
     }
 
@@ -164,10 +176,17 @@ impl Device {
         self.wait_for(u64::MAX)
     }
 
-    /// Frees the idle mapped memory that [`Memory::pooled_bytes`] counts.
+    /// Gives back the memory that is kept only to be used again: [`Memory::pooled_bytes`], command
+    /// buffers, descriptor pools and empty blocks. Call [`wait`](Self::wait) first to include what
+    /// work in flight still uses.
     pub fn trim(&self) {
-        self.shared.chunks().clear();
-        self.timeline().driver.collect();
+        // A failure stays for the next call that can report it.
+        let _ = self.poll();
+        let mut timeline = self.timeline();
+        self.shared.state().lifetimes.shrink_to_fit();
+        timeline.shrink_to_fit();
+        self.shared.trim(&*self.factory);
+        timeline.driver.collect();
     }
 
     pub(crate) fn wait_for(&self, serial: u64) -> Result<()> {
@@ -190,8 +209,29 @@ impl Device {
         driver.downcast_mut().map(f)
     }
 
-    pub(crate) fn timeline(&self) -> RefMut<'_, Timeline> {
-        self.timeline.borrow_mut()
+    /// The caller holds no lock when it drops the result.
+    pub(crate) fn timeline(&self) -> impl DerefMut<Target = Timeline> {
+        Borrowed(self.timeline.borrow_mut(), DeliverOnDrop(&self.shared.messages))
+    }
+}
+
+/// The timeline, whose return delivers the driver's messages.
+struct Borrowed<'a>(
+    RefMut<'a, Timeline>,
+    #[expect(dead_code, reason = "held for its destructor")] DeliverOnDrop<&'a Messages>,
+);
+
+impl Deref for Borrowed<'_> {
+    type Target = Timeline;
+
+    fn deref(&self) -> &Timeline {
+        &self.0
+    }
+}
+
+impl DerefMut for Borrowed<'_> {
+    fn deref_mut(&mut self) -> &mut Timeline {
+        &mut self.0
     }
 }
 
@@ -208,21 +248,17 @@ impl Drop for Device {
         let shared = &self.loader.shared;
         // From here on, no other thread reaches the backend.
         let factory = shared.factory.write().unwrap_or_else(PoisonError::into_inner).take();
-        let timeline = self.timeline.get_mut();
-        // A lost device runs nothing more, but one that lacks the memory to wait may still be busy.
-        for _ in 0..100 {
-            // SAFETY: it has been submitted.
-            match unsafe { timeline.driver.wait(timeline.submitted) } {
-                Err(error) if error.kind() == crate::ErrorKind::OutOfMemory => {
-                    std::thread::sleep(std::time::Duration::from_millis(10));
-                }
-                _ => break,
-            }
-        }
-        timeline.abandon();
+        // SAFETY: nothing reads the field after this.
+        let mut timeline = unsafe { ManuallyDrop::take(&mut self.timeline) }.into_inner();
+        let idle = timeline.close();
         let state = std::mem::take(&mut *shared.state());
-        drop((state, factory));
-        shared.chunks().close();
+        shared.staged_bytes.store(0, Ordering::Relaxed);
+        let chunks = shared.chunks().close();
+        if !idle {
+            log::error!("the GPU could not be waited for, so the device's memory is leaked");
+            return std::mem::forget((timeline, state, factory, chunks));
+        }
+        drop((state, factory, chunks));
         timeline.driver.collect();
     }
 }
@@ -257,6 +293,7 @@ impl Loader {
     /// The memory that the device holds.
     pub fn memory(&self) -> Memory {
         let pooled_bytes = self.shared.chunks().bytes;
-        self.shared.state().lifetimes.memory(pooled_bytes)
+        let staged_bytes = self.shared.staged_bytes.load(Ordering::Relaxed);
+        Memory { pooled_bytes, staged_bytes, ..self.shared.state().lifetimes.memory() }
     }
 }

@@ -1,6 +1,7 @@
 //! The part of a device that its handles share, on any thread.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use super::chunks::{Chunk, ChunkPool};
@@ -8,7 +9,7 @@ use super::lifetimes::Lifetimes;
 use crate::driver::{Direction, Factory, Handle, Object};
 use crate::encoder::Recording;
 use crate::error::{Label, ensure, error};
-use crate::{DeviceInfo, Result};
+use crate::{DeviceInfo, ErrorKind, Messages, Result};
 
 /// Locks are taken in the order of the fields.
 pub(crate) struct Shared {
@@ -19,6 +20,11 @@ pub(crate) struct Shared {
     pub(super) factory: RwLock<Option<Arc<dyn Factory>>>,
     pub(super) state: Mutex<State>,
     pub(super) chunks: Mutex<ChunkPool>,
+    /// How many objects were ever made. It changes only under the lock of `state`.
+    pub(super) objects_made: AtomicU64,
+    /// The mapped memory that holds the contents of new resources.
+    pub(crate) staged_bytes: AtomicU64,
+    pub(crate) messages: Messages,
 }
 
 #[derive(Debug, Default)]
@@ -51,8 +57,10 @@ impl State {
         bytes: u32,
         label: Label,
     ) -> Owned {
-        let handle = object.handle;
-        Owned { shared: shared.clone(), key: self.lifetimes.insert(object, bytes), handle, label }
+        let (handle, number) = (object.handle, shared.newest_object() + 1);
+        shared.objects_made.store(number, Relaxed);
+        let key = self.lifetimes.insert(object, bytes, number);
+        Owned { shared: shared.clone(), key, handle, label }
     }
 }
 
@@ -60,7 +68,6 @@ impl Shared {
     /// Runs `f` while the device cannot be dropped. It must not be nested.
     #[inline]
     pub(crate) fn with_factory<T>(&self, f: impl FnOnce(&dyn Factory) -> Result<T>) -> Result<T> {
-        super::Messages::check_not_sending()?;
         match self.factory.read().unwrap_or_else(PoisonError::into_inner).as_deref() {
             Some(factory) => f(factory),
             None => Err(error!(DeviceLost, "the device was dropped")),
@@ -76,6 +83,37 @@ impl Shared {
         self.chunks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The number of the newest object. It counts every object whose handle this thread has.
+    #[inline]
+    pub(crate) fn newest_object(&self) -> u64 {
+        self.objects_made.load(Relaxed)
+    }
+
+    /// Runs `allocate`. If memory is short, it frees what is idle and runs it once more.
+    #[inline]
+    pub(crate) fn allocating<T>(
+        &self,
+        factory: &dyn Factory,
+        allocate: impl Fn() -> Result<T>,
+    ) -> Result<T> {
+        match allocate() {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                self.trim(factory);
+                allocate()
+            }
+            result => result,
+        }
+    }
+
+    /// Frees all memory that is kept only to be used again.
+    #[cold]
+    pub(crate) fn trim(&self, factory: &dyn Factory) {
+        let spares = std::mem::take(&mut self.state().spares);
+        let chunks = self.chunks().clear();
+        drop((spares, chunks));
+        factory.trim();
+    }
+
     /// A mapped buffer of at least `bytes`, which is below 2 GiB.
     pub(crate) fn chunk(
         &self,
@@ -89,9 +127,13 @@ impl Shared {
         unsafe {
             let object = match idle {
                 Some(chunk) => chunk.object,
-                None => factory.create_mapped(size, direction)?,
+                None => {
+                    let evicted = self.chunks().make_way(size);
+                    drop(evicted);
+                    self.allocating(factory, || factory.create_mapped(size, direction))?
+                }
             };
-            Ok(Chunk { memory: factory.mapping(&object), object, size, direction })
+            Ok(Chunk { memory: factory.mapping(&object)?, object, size, direction })
         }
     }
 

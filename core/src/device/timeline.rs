@@ -1,10 +1,12 @@
 //! Submitting work, and recycling what has completed.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::Shared;
 use crate::driver::{Driver, Object};
 use crate::encoder::Recording;
+use crate::error::ensure;
 use crate::{Error, ErrorKind, Result};
 
 /// `submit` waits for the GPU when more than this is in flight, so that memory levels off.
@@ -14,25 +16,26 @@ const MAX_MAPPED_BYTES: u64 = 64 << 20;
 /// The driver, with the work that it has been given.
 pub(crate) struct Timeline {
     pub(crate) driver: Box<dyn Driver>,
-    pub(crate) submitted: u64,
+    submitted: u64,
     pub(crate) completed: u64,
     in_flight: VecDeque<(u64, Box<Recording>)>,
     /// Uploads whose submission failed. Resources are unusable without them, so they are retried.
     unsent: Option<Box<Recording>>,
     /// Kept for its capacity.
     reaped: Vec<Object>,
+    /// The newest submission that has aged the pool of chunks.
+    ticked_at: u64,
     lost: Option<Error>,
 }
 
 impl Timeline {
     pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
-        let (in_flight, reaped) = Default::default();
-        Self { driver, submitted: 0, completed: 0, in_flight, unsent: None, reaped, lost: None }
+        let (submitted, completed, in_flight, unsent, reaped, ticked_at, lost) = Default::default();
+        Self { driver, submitted, completed, in_flight, unsent, reaped, ticked_at, lost }
     }
 
     /// Runs a call to the driver, unless the device is known to be lost.
     pub(crate) fn call<T>(&mut self, f: impl FnOnce(&mut dyn Driver) -> Result<T>) -> Result<T> {
-        super::Messages::check_not_sending()?;
         if let Some(lost) = &self.lost {
             return Err(lost.clone());
         }
@@ -49,29 +52,44 @@ impl Timeline {
         shared: &Shared,
         recording: &mut Option<Box<Recording>>,
     ) -> Result<()> {
-        self.send_uploads()?;
-        // What is dropped after this point may have an upload that is not in this batch.
-        let dropped = {
-            let mut state = shared.state();
-            self.unsent = state.uploads.take();
-            state.lifetimes.dropped()
-        };
-        self.send_uploads()?;
+        let filled = self.send_uploads(shared).inspect_err(|_| self.cancel_uploads(shared))?;
         let encoder = recording.as_ref().map(|recording| recording.id);
-        self.send(recording)?;
+        let sent = self.send(recording);
         let mut state = shared.state();
-        if let Some(id) = encoder {
+        if let (Some(id), Ok(())) = (encoder, &sent) {
             state.lifetimes.close_encoder(id);
         }
-        state.lifetimes.retire(dropped, self.submitted);
-        Ok(())
+        state.lifetimes.retire(filled, self.submitted);
+        sent
     }
 
-    fn send_uploads(&mut self) -> Result<()> {
+    /// Returns the number of the newest object whose upload has been sent.
+    fn send_uploads(&mut self, shared: &Shared) -> Result<u64> {
+        self.send_unsent()?;
+        let mut state = shared.state();
+        self.unsent = state.uploads.take();
+        let newest = shared.newest_object();
+        drop(state);
+        self.send_unsent().map(|()| newest)
+    }
+
+    fn send_unsent(&mut self) -> Result<()> {
         let mut uploads = self.unsent.take();
         let sent = self.send(&mut uploads);
         self.unsent = uploads;
         sent
+    }
+
+    /// Lets dropped resources go without their contents. Otherwise the memory that the uploads need
+    /// could never be freed.
+    #[cold]
+    fn cancel_uploads(&mut self, shared: &Shared) {
+        let mut state = shared.state();
+        state.lifetimes.retire(u64::MAX, self.submitted);
+        let dropped = state.lifetimes.retiring().collect();
+        for uploads in [&mut self.unsent, &mut state.uploads].into_iter().flatten() {
+            uploads.cancel_uploads(&dropped);
+        }
     }
 
     fn send(&mut self, slot: &mut Option<Box<Recording>>) -> Result<()> {
@@ -88,7 +106,7 @@ impl Timeline {
         let mut bytes = 0;
         let mut newest_first = self.in_flight.iter().rev().enumerate();
         let excess = newest_first.find(|(newer, (_, recording))| {
-            bytes += recording.arena.bytes();
+            bytes += recording.mapped_bytes();
             *newer >= MAX_SUBMISSIONS || *newer >= 2 && bytes > MAX_MAPPED_BYTES
         });
         excess.map_or(0, |(_, (serial, _))| *serial)
@@ -96,21 +114,53 @@ impl Timeline {
 
     /// Waits for `serial`, then recycles and destroys what the GPU has finished with.
     pub(crate) fn wait(&mut self, shared: &Shared, serial: u64) -> Result<()> {
-        let serial = serial.min(self.submitted);
-        // SAFETY: it has been submitted.
-        self.completed = self.call(|driver| unsafe { driver.wait(serial) })?;
+        let (serial, submitted) = (serial.min(self.submitted), self.submitted);
+        self.completed = self.call(|driver| {
+            // SAFETY: it has been submitted.
+            let completed = unsafe { driver.wait(serial) }?;
+            // After a reset, a wait may succeed with a counter that has jumped to its end.
+            ensure!(completed <= submitted, DeviceLost, "the GPU was reset");
+            Ok(completed)
+        })?;
         let done = self.in_flight.partition_point(|(serial, _)| *serial <= self.completed);
         self.in_flight.drain(..done).for_each(|(_, recording)| recording.recycle(shared));
         shared.state().lifetimes.reap(self.completed, &mut self.reaped);
         self.reaped.clear();
-        shared.chunks().trim(self.submitted);
+        // Polling for work in flight is no sign that the pool is unwanted, however often it is done.
+        if self.ticked_at < submitted || self.in_flight.is_empty() {
+            self.ticked_at = submitted;
+            let stale = shared.chunks().tick();
+            drop(stale);
+        }
         self.driver.collect();
         Ok(())
     }
 
-    /// Lets go of all work. The GPU has finished it or is lost.
-    pub(crate) fn abandon(&mut self) {
-        self.in_flight.clear();
-        self.unsent = None;
+    /// Makes sure that the results of `serial` are there. A lost device's may never have been written.
+    pub(crate) fn finish(&mut self, shared: &Shared, serial: u64) -> Result<()> {
+        if self.completed < serial { self.wait(shared, serial) } else { self.call(|_| Ok(())) }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.reaped.shrink_to_fit();
+    }
+
+    /// Lets go of all work once the GPU has finished it or is lost. `false` means that it may be busy.
+    pub(crate) fn close(&mut self) -> bool {
+        // A wait can itself lack memory, which may pass.
+        for _ in 0..100 {
+            // SAFETY: it has been submitted.
+            match unsafe { self.driver.wait(self.submitted) } {
+                Err(error) if error.kind() != ErrorKind::DeviceLost => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                _ => {
+                    self.in_flight.clear();
+                    self.unsent = None;
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

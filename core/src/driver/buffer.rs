@@ -26,7 +26,8 @@ pub unsafe trait Buffers {
         label: &str,
     ) -> Result<(Object, bool)>;
 
-    /// A buffer that the processor can reach, coherently, at [`mapping`](Self::mapping).
+    /// A buffer that the processor can reach at [`mapping`](Self::mapping). What the processor writes
+    /// there needs no flush.
     ///
     /// # Safety
     ///
@@ -36,17 +37,21 @@ pub unsafe trait Buffers {
     /// Where a mapped buffer's bytes lie. They stay there until the buffer is dropped or named in a
     /// submitted [`List::mapped`](super::List::mapped), even if the driver is dropped.
     ///
+    /// The core asks again before it reads a download, so that stale caches can be invalidated here.
+    ///
     /// # Safety
     ///
     /// See [`driver`](super).
-    unsafe fn mapping(&self, buffer: &Object) -> NonNull<u8>;
+    unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>>;
 }
 
 /// Which way the bytes of a mapped buffer travel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
-    /// The processor writes and the GPU reads.
+    /// The processor writes, and copies read. It belongs in system memory.
     Upload,
+    /// The processor writes, and draws and dispatches read. It is best in the device's memory.
+    Stream,
     /// The GPU writes and the processor reads.
     Download,
 }

@@ -71,8 +71,8 @@ pub enum Op {
     /// Turns `u8` indices into `u16` at `to`, an aligned range with room for an even count. With
     /// `restart`, 255 becomes 65535. It counts as compute work.
     WidenIndices { from: BufferRange, to: BufferRange, restart: bool },
-    /// The first use of a texture. With `zero`, which is never set for a compressed format, it is
-    /// cleared. Copies into it need no barrier after this.
+    /// The first use of a texture. With `zero`, its bytes are all zeros afterwards. Copies into it
+    /// need no barrier after this.
     InitTexture { texture: Handle, zero: bool },
     /// Copies tightly packed rows from a buffer into a region.
     CopyToTexture { from: BufferRange, to: Handle, region: Region },

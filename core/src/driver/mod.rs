@@ -75,6 +75,18 @@ pub unsafe trait Driver: Indices + Pipelines + Queue + Surfaces + Any {
 pub unsafe trait Factory: Buffers + Textures + Send + Sync {
     /// A native command buffer, or `None` if the API takes commands only on the device's thread.
     fn create_recorder(&self) -> Result<Option<Box<dyn Recorder>>>;
+
+    /// Runs `list` and waits for it, or returns `false` if this thread cannot. Then the core keeps
+    /// it for the next submit. Even after a failure, the GPU no longer uses the list.
+    ///
+    /// # Safety
+    ///
+    /// See the [module's documentation](self). The list only fills one resource that nothing else
+    /// uses yet, and ends in a barrier.
+    unsafe fn upload(&self, list: &List) -> Result<bool>;
+
+    /// Frees the memory that the backend keeps only to use it again.
+    fn trim(&self);
 }
 
 /// What commands call an [`Object`] by. The backend chooses its meaning, and it is never zero.

@@ -12,12 +12,13 @@ use crate::{Aspect, Dimension, Result, TextureDesc};
 /// See [`driver`](super).
 pub unsafe trait Textures {
     /// A texture, which is a view of all of itself. Its first use is
-    /// [`Op::InitTexture`](super::Op::InitTexture).
+    /// [`Op::InitTexture`](super::Op::InitTexture), with the same `zero`. The backend may zero it at
+    /// either point.
     ///
     /// # Safety
     ///
     /// See [`driver`](super).
-    unsafe fn create_texture(&self, desc: &TextureDesc<'_>) -> Result<Object>;
+    unsafe fn create_texture(&self, desc: &TextureDesc<'_>, zero: bool) -> Result<Object>;
 
     /// A view of what [`create_texture`](Self::create_texture) made.
     ///

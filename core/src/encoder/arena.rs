@@ -5,15 +5,16 @@ use std::ptr;
 use super::Recording;
 use crate::Result;
 use crate::device::{Chunk, Shared};
-use crate::driver::{BufferRange, Direction, Factory, Handle};
+use crate::driver::{BufferRange, Direction, Handle, List};
 use crate::error::within;
 
 const FIRST_CHUNK: u32 = 64 << 10;
-const LARGEST_CHUNK: u32 = 1 << 20;
+pub(super) const LARGEST_CHUNK: u32 = 1 << 20;
 
 /// A bump allocator over chunks.
 #[derive(Debug)]
 pub(crate) struct Arena {
+    direction: Direction,
     chunks: Vec<Chunk>,
     /// The chunk being filled, copied here to save the draw path a pointer.
     buffer: Handle,
@@ -30,9 +31,9 @@ unsafe impl Send for Arena {}
 pub(crate) type Room = (BufferRange, *mut u8);
 
 impl Arena {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(direction: Direction) -> Self {
         let (buffer, memory) = (Handle::NONE, ptr::null_mut());
-        Self { chunks: Vec::new(), buffer, memory, next: 1, end: 0, bytes: 0 }
+        Self { direction, chunks: Vec::new(), buffer, memory, next: 1, end: 0, bytes: 0 }
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -41,7 +42,7 @@ impl Arena {
 
     /// `size` is below 2 GiB, and `align` is a power of two up to 256.
     #[inline(always)]
-    fn try_reserve(&mut self, size: u32, align: u32) -> Option<Room> {
+    pub(super) fn try_reserve(&mut self, size: u32, align: u32) -> Option<Room> {
         let offset = (self.next + align - 1) & !(align - 1);
         let end = offset + size;
         if end > self.end {
@@ -51,6 +52,55 @@ impl Arena {
         // SAFETY: the offset is inside the chunk.
         let memory = unsafe { self.memory.add(offset as usize) };
         Some((BufferRange { buffer: self.buffer, offset, size }, memory))
+    }
+
+    /// The size of the chunk to add for room of `size` bytes. Chunks double, up to a point.
+    pub(super) fn next_chunk_size(&self, size: u32) -> u32 {
+        (self.end * 2).clamp(FIRST_CHUNK, LARGEST_CHUNK).max(size)
+    }
+
+    /// Adds a chunk for `list` to use, and returns room of `size` bytes at its start.
+    pub(super) fn adopt(&mut self, chunk: Chunk, size: u32, list: &mut List) -> Room {
+        let (buffer, memory) = (chunk.object.handle, chunk.memory.as_ptr());
+        if size < self.next_chunk_size(0).min(chunk.size) {
+            (self.buffer, self.memory) = (buffer, memory);
+            (self.next, self.end) = (size, chunk.size.min(LARGEST_CHUNK));
+        }
+        list.mapped.push(buffer);
+        self.bytes += u64::from(chunk.size);
+        self.chunks.push(chunk);
+        (BufferRange { buffer, offset: 0, size }, memory)
+    }
+
+    /// `size` is within `max_resource_bytes`.
+    #[inline(always)]
+    fn reserve(&mut self, size: u32, align: u32, shared: &Shared, list: &mut List) -> Result<Room> {
+        match self.try_reserve(size, align) {
+            Some(room) => Ok(room),
+            None => self.grow(size, shared, list),
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, size: u32, shared: &Shared, list: &mut List) -> Result<Room> {
+        let wanted = self.next_chunk_size(size);
+        let chunk = shared.with_factory(|factory| shared.chunk(factory, self.direction, wanted))?;
+        Ok(self.adopt(chunk, size, list))
+    }
+
+    #[inline]
+    fn copy(
+        &mut self,
+        bytes: &[u8],
+        align: u32,
+        shared: &Shared,
+        list: &mut List,
+    ) -> Result<BufferRange> {
+        within!(shared.info.limits, max_resource_bytes, bytes.len(), "the size of the data");
+        let (range, memory) = self.reserve(bytes.len() as u32, align, shared, list)?;
+        // SAFETY: the room is as long as the bytes, and nothing else refers to it.
+        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), memory, bytes.len()) };
+        Ok(range)
     }
 
     /// Makes the next room start a chunk.
@@ -63,113 +113,26 @@ impl Arena {
             let mut pool = shared.chunks();
             self.chunks.drain(..).for_each(|chunk| pool.give(chunk));
         }
-        *self = Self { chunks: std::mem::take(&mut self.chunks), ..Self::new() };
+        *self = Self { chunks: std::mem::take(&mut self.chunks), ..Self::new(self.direction) };
     }
 }
 
 impl Recording {
-    /// Room for `size` bytes, which is within `max_resource_bytes`.
+    /// Room that draws and dispatches read, for `size` bytes within `max_resource_bytes`.
     #[inline(always)]
     pub(super) fn reserve(&mut self, size: u32, align: u32) -> Result<Room> {
-        match self.arena.try_reserve(size, align) {
-            Some(room) => Ok(room),
-            None => self.grow(size),
-        }
+        self.arena.reserve(size, align, &self.shared, &mut self.list)
     }
 
-    #[cold]
-    fn grow(&mut self, size: u32) -> Result<Room> {
-        self.shared.clone().with_factory(|factory| self.grow_with(factory, size))
+    /// Copies `bytes` to where draws and dispatches read them.
+    #[inline]
+    pub(super) fn stream(&mut self, bytes: &[u8], align: u32) -> Result<BufferRange> {
+        self.arena.copy(bytes, align, &self.shared, &mut self.list)
     }
 
-    fn grow_with(&mut self, factory: &dyn Factory, size: u32) -> Result<Room> {
-        let usual = (self.arena.end * 2).clamp(FIRST_CHUNK, LARGEST_CHUNK);
-        let chunk = self.shared.chunk(factory, Direction::Upload, size.max(usual))?;
-        let (range, memory) = self.adopt(chunk, size);
-        if size < usual {
-            let arena = &mut self.arena;
-            (arena.buffer, arena.memory, arena.next, arena.end) =
-                (range.buffer, memory, size, usual);
-        }
-        Ok((range, memory))
-    }
-
-    fn adopt(&mut self, chunk: Chunk, size: u32) -> Room {
-        let (buffer, memory) = (chunk.object.handle, chunk.memory.as_ptr());
-        self.list.mapped.push(buffer);
-        self.arena.bytes += u64::from(chunk.size);
-        self.arena.chunks.push(chunk);
-        (BufferRange { buffer, offset: 0, size }, memory)
-    }
-
-    /// Copies `bytes` to where the GPU can read them.
+    /// Copies `bytes` to where a copy on the GPU takes them from.
     #[inline]
     pub(super) fn stage(&mut self, bytes: &[u8], align: u32) -> Result<BufferRange> {
-        within!(self.shared.info.limits, max_resource_bytes, bytes.len(), "the size of the data");
-        let (range, memory) = self.reserve(bytes.len() as u32, align)?;
-        // SAFETY: the room is as long as the bytes, and nothing else refers to it.
-        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), memory, bytes.len()) };
-        Ok(range)
-    }
-}
-
-/// The first contents of a resource, padded with zeros.
-///
-/// Large ones are copied before the device's lock is taken, so that a loader thread never holds up
-/// a frame.
-pub(crate) enum Staged<'a> {
-    Small(&'a [u8], u32),
-    Large(Chunk, u32),
-}
-
-impl<'a> Staged<'a> {
-    #[inline]
-    pub(crate) fn new(
-        shared: &Shared,
-        factory: &dyn Factory,
-        bytes: &'a [u8],
-        size: u32,
-    ) -> Result<Self> {
-        if bytes.len() < LARGEST_CHUNK as usize / 4 {
-            return Ok(Self::Small(bytes, size));
-        }
-        let chunk = shared.chunk(factory, Direction::Upload, size)?;
-        // SAFETY: the chunk has at least `size` bytes.
-        unsafe { write_padded(bytes, chunk.memory.as_ptr(), size) };
-        Ok(Self::Large(chunk, size))
-    }
-
-    #[inline]
-    pub(crate) fn place(
-        self,
-        uploads: &mut Recording,
-        factory: &dyn Factory,
-    ) -> Result<BufferRange> {
-        match self {
-            Self::Large(chunk, size) => Ok(uploads.adopt(chunk, size).0),
-            Self::Small(bytes, size) => {
-                let (range, memory) = match uploads.arena.try_reserve(size, 16) {
-                    Some(room) => room,
-                    None => uploads.grow_with(factory, size)?,
-                };
-                // SAFETY: the room has `size` bytes.
-                unsafe { write_padded(bytes, memory, size) };
-                Ok(range)
-            }
-        }
-    }
-}
-
-/// # Safety
-///
-/// `to` has room for `size` bytes.
-unsafe fn write_padded(bytes: &[u8], to: *mut u8, size: u32) {
-    let padding = (size as usize).checked_sub(bytes.len()).expect("the size covers the contents");
-    // SAFETY: together they write `size` bytes.
-    unsafe {
-        ptr::copy_nonoverlapping(bytes.as_ptr(), to, bytes.len());
-        if padding > 0 {
-            to.add(bytes.len()).write_bytes(0, padding);
-        }
+        self.staging.copy(bytes, align, &self.shared, &mut self.list)
     }
 }

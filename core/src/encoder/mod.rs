@@ -14,12 +14,12 @@ mod pass;
 mod readback;
 mod recording;
 mod target;
+mod upload;
 
 use std::any::Any;
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-pub(crate) use arena::Staged;
 pub use args::*;
 pub use compute::Compute;
 pub use draw::Bound;
@@ -28,6 +28,7 @@ pub use pass::Pass;
 pub use readback::{Readback, Timer, Timing};
 pub(crate) use recording::Recording;
 pub use target::{Attachment, Load};
+pub(crate) use upload::{Contents, PIECE_BYTES};
 
 use crate::buffer::{bytes_of, element_size};
 use crate::driver::{Native, Op, Work};
@@ -35,8 +36,8 @@ use crate::{Loader, Result, Transient, Upload};
 
 /// Work for [`Device::submit`](crate::Device::submit), in the order in which it will run.
 ///
-/// It may move between threads. Dropping it discards the work. Whatever is dropped while it is open
-/// stays in memory until it is submitted or dropped, so do not keep one for long.
+/// It may move between threads. Dropping it discards the work. Until it is submitted or dropped, it
+/// keeps in memory the resources that existed at its last command, and no newer ones.
 ///
 /// ```
 /// # use lockstride::*;
@@ -60,7 +61,7 @@ impl Loader {
     pub fn encoder(&self) -> Encoder {
         let mut state = self.shared.state();
         let mut recording = state.recording(&self.shared);
-        recording.id = state.lifetimes.open_encoder();
+        recording.id = state.lifetimes.open_encoder(&recording.reach);
         Encoder(Some(recording))
     }
 }
@@ -102,6 +103,7 @@ impl Encoder {
     pub(crate) fn recording(&mut self) -> &mut Recording {
         let recording = self.0.as_deref_mut().expect("only `submit` takes it");
         recording.end_pass();
+        recording.reach_existing_objects();
         recording
     }
 }
@@ -122,7 +124,7 @@ impl Recording {
         element_size::<T>()?;
         let limits = &self.shared.info.limits;
         let align = limits.uniform_alignment.max(limits.storage_alignment);
-        let range = self.stage(bytes_of(data), align)?;
+        let range = self.stream(bytes_of(data), align)?;
         Ok(Transient { range, encoder: self.id, element: PhantomData })
     }
 }

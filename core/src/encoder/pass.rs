@@ -172,6 +172,8 @@ impl Recording {
         let (first_command, outer_scopes) = (self.list.commands.len(), self.scopes);
         self.pass = Some(OpenPass { first_command, outer_scopes, render });
         self.bound.reset();
+        // Binds do not keep this up to date, so that they cost nothing.
+        self.reach.set(u64::MAX);
     }
 
     fn reset_dynamic_state(&mut self, size: [u32; 2]) {
@@ -199,6 +201,7 @@ impl Recording {
         };
         self.barrier(work);
         self.list.ops.push(op);
+        self.reach_existing_objects();
         self.flush();
     }
 }

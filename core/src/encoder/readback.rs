@@ -49,14 +49,12 @@ impl Download {
 
     fn wait<'a>(&'a self, device: &'a Device) -> Result<&'a [u8]> {
         let serial = self.serial(device)?;
-        if device.timeline().completed < serial {
-            device.timeline().wait(&self.shared, serial)?;
-        }
+        device.timeline().finish(&self.shared, serial)?;
         let object = &self.chunk.as_ref().expect("only `drop` takes it").object;
         // SAFETY: the GPU has written the range, and `self` keeps anyone from using it again.
         self.shared.with_factory(|factory| unsafe {
             Ok(std::slice::from_raw_parts(
-                factory.mapping(object).as_ptr(),
+                factory.mapping(object)?.as_ptr(),
                 self.range.size as usize,
             ))
         })
@@ -98,7 +96,9 @@ impl<T: AnyBitPattern> Readback<T> {
     pub fn wait(&self, device: &Device) -> Result<Vec<T>> {
         let bytes = self.0.wait(device)?;
         let len = bytes.len() / size_of::<T>();
-        let mut elements = Vec::<T>::with_capacity(len);
+        let mut elements = Vec::<T>::new();
+        let room = elements.try_reserve_exact(len).is_ok();
+        ensure!(room, OutOfMemory, "there is no memory for a copy of {} bytes", bytes.len());
         // SAFETY: there is room for `len` elements, and any bytes make valid ones.
         unsafe {
             std::ptr::copy_nonoverlapping(

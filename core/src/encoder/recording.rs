@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arena::Arena;
+use foldhash::HashSet;
+
+use super::arena::{Arena, Room};
 use super::bind::BindState;
 use super::hazards::Hazards;
 use super::pass::OpenPass;
 use super::readback::Download;
 use crate::bindings::Use;
-use crate::device::Shared;
-use crate::driver::{Command, DrawCall, Driver, List, Op, Recorder, Work};
+use crate::device::{Chunk, Reach, Shared};
+use crate::driver::{Command, Direction, DrawCall, Driver, Handle, List, Op, Recorder, Work};
 use crate::error::ensure;
 use crate::{Error, Result, Texture};
 
@@ -27,8 +29,14 @@ pub(crate) struct Recording {
     pub(super) device: u64,
     /// The encoder's id.
     pub(crate) id: u64,
+    pub(super) reach: Reach,
     pub(super) list: List,
-    pub(crate) arena: Arena,
+    /// What draws and dispatches read.
+    pub(super) arena: Arena,
+    /// What copies read.
+    pub(super) staging: Arena,
+    /// Its share of the device's `staged_bytes`.
+    staged_bytes: u64,
     pub(super) bound: BindState,
     pub(super) hazards: Hazards,
     /// A pass whose guard has not ended it yet.
@@ -54,8 +62,11 @@ impl Recording {
             device: shared.id,
             shared,
             id: 0,
+            reach: Reach::default(),
             list: List::default(),
-            arena: Arena::new(),
+            arena: Arena::new(Direction::Stream),
+            staging: Arena::new(Direction::Upload),
+            staged_bytes: 0,
             bound: BindState::default(),
             hazards: Hazards::default(),
             pass: None,
@@ -68,6 +79,16 @@ impl Recording {
             recorder: None,
             failure: None,
         }
+    }
+
+    pub(crate) fn mapped_bytes(&self) -> u64 {
+        self.arena.bytes() + self.staging.bytes()
+    }
+
+    /// Keeps every object that exists now from being destroyed while this encoder is open.
+    #[inline]
+    pub(super) fn reach_existing_objects(&self) {
+        self.reach.set(self.shared.newest_object());
     }
 
     /// Orders work of this kind after all that came before. Every submission ends in a barrier, so
@@ -93,9 +114,22 @@ impl Recording {
 
     /// Adds a copy into a new resource, which nothing else can touch yet.
     #[inline]
-    pub(crate) fn upload(&mut self, op: Op) {
+    pub(super) fn upload(&mut self, op: Op) {
         self.last = Work::Copy;
         self.list.ops.push(op);
+    }
+
+    /// Takes over a chunk that counts against the budget for uploads.
+    pub(super) fn adopt_staged(&mut self, chunk: Chunk, size: u32) -> Room {
+        self.staged_bytes += u64::from(chunk.size);
+        self.staging.adopt(chunk, size, &mut self.list)
+    }
+
+    /// Removes the uploads to these resources.
+    pub(crate) fn cancel_uploads(&mut self, dropped: &HashSet<Handle>) {
+        let is_dropped =
+            |op: &Op| super::upload::target(op).is_some_and(|to| dropped.contains(&to));
+        self.list.ops.retain(|op| !is_dropped(op));
     }
 
     #[inline(always)]
@@ -189,6 +223,10 @@ impl Recording {
     pub(crate) fn recycle(mut self: Box<Self>, shared: &Shared) {
         self.list.clear();
         self.arena.recycle(shared);
+        self.staging.recycle(shared);
+        if self.staged_bytes > 0 {
+            shared.staged_bytes.fetch_sub(std::mem::take(&mut self.staged_bytes), Relaxed);
+        }
         self.downloads.clear();
         self.frames.clear();
         self.copies.clear();

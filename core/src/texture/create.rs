@@ -1,9 +1,11 @@
 //! Making and filling textures.
 
+use super::desc::packed_bytes;
 use super::{Region, Texture, TextureDesc};
 use crate::buffer::bytes_of;
-use crate::driver::{BufferRange, Object, Op};
-use crate::encoder::Staged;
+use crate::device::DeliverOnDrop;
+use crate::driver::{Object, Op};
+use crate::encoder::{Contents, PIECE_BYTES};
 use crate::error::{Label, ensure};
 use crate::{DeviceInfo, Format, FormatSupport, Loader, Result, Upload};
 
@@ -39,35 +41,49 @@ impl Loader {
     fn raw_texture(&self, desc: &TextureDesc<'_>, data: Option<&[u8]>) -> Result<Texture> {
         let (shared, label) = (&self.shared, Label::new(&"texture", desc.label));
         let bytes = desc.check(&shared.info, &label)?;
-        let (staged_mips, staged_bytes) = match data {
-            Some(data) => (mips_in(data, desc, bytes, &shared.info, &label)?, data.len() as u32),
-            // Neither API can clear a compressed texture.
-            None if desc.format.is_compressed() => (desc.mips, bytes),
-            None => (0, 0),
+        let (given_mips, contents) = match data {
+            Some(data) => (
+                mips_in(data, desc, bytes, &shared.info, &label)?,
+                Contents { bytes: data, size: data.len() as u32 },
+            ),
+            None => (0, Contents::NONE),
         };
+        let (zero, _messages) = (data.is_none(), DeliverOnDrop(&shared.messages));
         shared.with_factory(|factory| {
             // SAFETY: the description is checked.
-            let object = unsafe { factory.create_texture(desc)? };
-            let texture = object.handle;
-            let zeros = vec![0; if data.is_none() { staged_bytes as usize } else { 0 }];
-            let staged = Staged::new(shared, factory, data.unwrap_or(&zeros), staged_bytes)?;
-            let mut state = shared.state();
-            let uploads = state.uploads(shared);
-            let mut from = (staged_mips > 0).then(|| staged.place(uploads, factory)).transpose()?;
-            uploads.upload(Op::InitTexture { texture, zero: from.is_none() });
-            if let Some(BufferRange { buffer, offset, .. }) = &mut from {
-                for mip in 0..staged_mips {
-                    let size = desc.mip_bytes(mip) as u32;
-                    let from = BufferRange { buffer: *buffer, offset: *offset, size };
-                    let region = Region { mip, origin: [0; 3], size: desc.mip_size(mip) };
-                    uploads.upload(Op::CopyToTexture { from, to: texture, region });
-                    *offset += size;
-                }
-                if staged_mips < desc.mips {
-                    uploads.upload(Op::GenerateMips(texture));
-                }
-            }
-            Ok(Texture::new(state.own(shared, object, bytes, label), desc, None))
+            let create = || unsafe { factory.create_texture(desc, zero) };
+            let object = shared.allocating(factory, create)?;
+            let (texture, mut offset) = (object.handle, 0);
+            let copies = desc.pieces(given_mips, PIECE_BYTES).map(|(region, size)| {
+                let from = Contents::part(offset, size);
+                offset += size;
+                Op::CopyToTexture { from, to: texture, region }
+            });
+            let mips = (!zero && given_mips < desc.mips).then_some(Op::GenerateMips(texture));
+            let steps = [Op::InitTexture { texture, zero }].into_iter().chain(copies).chain(mips);
+            let owned = contents.upload(shared, factory, steps)?.own(shared, object, bytes, label);
+            Ok(Texture::new(owned, desc, None))
+        })
+    }
+}
+
+impl TextureDesc<'_> {
+    /// Cuts the first `mips` of a valid texture into regions, in the order of tightly packed data.
+    /// Each comes with its size, which is at most `most_bytes` or else one row. Backends use it to
+    /// fill a large texture from a small buffer.
+    pub fn pieces(&self, mips: u32, most_bytes: u32) -> impl Iterator<Item = (Region, u32)> {
+        let (format, side) = (self.format, self.format.block_side());
+        let at_once =
+            move |size| (u64::from(most_bytes) / packed_bytes(format, size)).max(1) as u32;
+        (0..mips).flat_map(move |mip| {
+            let [width, height, depth] = self.mip_size(mip);
+            let (rows, layers) = (side * at_once([width, 1, 1]), at_once([width, height, 1]));
+            (0..depth).step_by(layers as usize).flat_map(move |z| {
+                (0..height).step_by(rows as usize).map(move |y| {
+                    let size = [width, rows.min(height - y), layers.min(depth - z)];
+                    (Region { mip, origin: [0, y, z], size }, packed_bytes(format, size) as u32)
+                })
+            })
         })
     }
 }

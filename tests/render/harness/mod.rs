@@ -45,6 +45,13 @@ macro_rules! on_both_backends {
     )*};
 }
 
+/// `LOCKSTRIDE_TEST_NO_LAYER=1` lets Vulkan run where the validation layer is not installed.
+pub(crate) fn validation() -> Validation {
+    // Wine lists no layers, even while the loader beneath it runs one.
+    let optional = cfg!(windows) || std::env::var_os("LOCKSTRIDE_TEST_NO_LAYER").is_some();
+    if optional { Validation::IfInstalled } else { Validation::Required }
+}
+
 /// The errors that a driver's validation has reported.
 #[derive(Clone, Default)]
 pub(crate) struct DriverErrors(Arc<Mutex<Vec<String>>>);
@@ -53,7 +60,6 @@ impl DriverErrors {
     /// `desc` with validation on and reporting here.
     ///
     /// `LOCKSTRIDE_TEST_STRICT=1` adds the portable limits and switches optional extensions off.
-    /// `LOCKSTRIDE_TEST_NO_LAYER=1` lets Vulkan run where the validation layer is not installed.
     pub(crate) fn watch(&self, mut desc: DeviceDesc) -> DeviceDesc {
         if std::env::var_os("LOCKSTRIDE_TEST_STRICT").is_some() {
             let mut limits = Limits::PORTABLE;
@@ -63,10 +69,7 @@ impl DriverErrors {
             desc = desc.limits(limits).optional_extensions(false);
         }
         let errors = self.clone();
-        // Wine lists no layers, even while the loader beneath it runs one.
-        let optional = cfg!(windows) || std::env::var_os("LOCKSTRIDE_TEST_NO_LAYER").is_some();
-        let validation = if optional { Validation::IfInstalled } else { Validation::Required };
-        desc.validation(validation).on_message(move |level, text| {
+        desc.validation(validation()).on_message(move |level, text| {
             if level == log::Level::Error {
                 errors.0.lock().unwrap().push(text.into());
             }

@@ -10,7 +10,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use lockstride::driver::*;
-use lockstride::{ErrorKind, IndexType, Result, SamplerDesc, TextureDesc, VertexFormat};
+use lockstride::{Error, ErrorKind, IndexType, Result, SamplerDesc, TextureDesc, VertexFormat};
 
 use super::window::MockSwapchain;
 use super::{Plant, Probe, Watched};
@@ -106,6 +106,14 @@ unsafe impl Queue for Probed {
     unsafe fn wait(&mut self, serial: u64) -> Result<u64> {
         let mut state = self.probe.state();
         state.check_in_flight();
+        match state.plant {
+            Some(Plant::FailingWaits) => return Err(Error::new(ErrorKind::OutOfMemory, "no wait")),
+            Some(Plant::Reset) => {
+                state.in_flight.clear();
+                return self.real.wait(self.submitted).map(|_| u64::MAX);
+            }
+            _ => {}
+        }
         if matches!(state.fault, Some((_, ErrorKind::DeviceLost))) {
             drop(state);
             // A lost device runs nothing more.
@@ -145,6 +153,20 @@ unsafe impl Factory for ProbedFactory {
         let probe = self.probe.clone();
         Ok(Some(Box::new(ProbedRecorder { real, probe, used: Vec::new(), _token: token })))
     }
+
+    unsafe fn upload(&self, list: &List) -> Result<bool> {
+        self.probe.attempt("upload")?;
+        self.real.upload(list)
+    }
+
+    fn trim(&self) {
+        let mut state = self.probe.state();
+        if std::mem::take(&mut state.just_failed) && !state.trim_helps {
+            state.fault = Some((0, ErrorKind::OutOfMemory));
+        }
+        drop(state);
+        self.real.trim();
+    }
 }
 
 unsafe impl Buffers for ProbedFactory {
@@ -165,14 +187,14 @@ unsafe impl Buffers for ProbedFactory {
         made.inspect(|buffer| self.probe.watch_buffer(buffer))
     }
 
-    unsafe fn mapping(&self, buffer: &Object) -> NonNull<u8> {
+    unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>> {
         self.real.mapping(buffer)
     }
 }
 
 unsafe impl Textures for ProbedFactory {
-    unsafe fn create_texture(&self, desc: &TextureDesc<'_>) -> Result<Object> {
-        self.probe.make("create_texture", || self.real.create_texture(desc))
+    unsafe fn create_texture(&self, desc: &TextureDesc<'_>, zero: bool) -> Result<Object> {
+        self.probe.make("create_texture", || self.real.create_texture(desc, zero))
     }
 
     unsafe fn create_view(&self, texture: &Object, view: &View) -> Result<Object> {

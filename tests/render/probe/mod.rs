@@ -23,6 +23,9 @@ pub(crate) struct State {
     pub(crate) fault: Option<(u32, ErrorKind)>,
     /// The call that failed first.
     pub(crate) failed: Option<&'static str>,
+    /// Whether an allocation that failed succeeds once idle memory has been freed.
+    pub(crate) trim_helps: bool,
+    just_failed: bool,
     /// Reports work as complete only once it is waited for, like a GPU that is far behind.
     pub(crate) slow: bool,
     pub(crate) plant: Option<Plant>,
@@ -49,6 +52,10 @@ pub(crate) enum Plant {
     MissingBarrier,
     /// The core takes submitted work for finished, and so frees what it uses.
     EarlyFree,
+    /// Every wait fails for lack of memory.
+    FailingWaits,
+    /// Waits succeed, with the counter that a GPU has after a reset.
+    Reset,
 }
 
 impl Probe {
@@ -84,12 +91,14 @@ impl Probe {
     /// Fails if it is this call's turn.
     fn attempt(&self, call: &'static str) -> Result<()> {
         let mut state = self.state();
+        state.just_failed = false;
         match &mut state.fault {
             None => return Ok(()),
             Some((left @ 1.., _)) => *left -= 1,
             &mut Some((0, kind)) => {
                 state.fault.take_if(|_| kind != ErrorKind::DeviceLost);
                 state.failed.get_or_insert(call);
+                state.just_failed = true;
                 return Err(Error::new(kind, format_args!("{call} was made to fail")));
             }
         }

@@ -1,7 +1,10 @@
 //! The context as objects share it.
 //!
-//! Only the device's thread calls OpenGL. What another thread makes is made at the next submit, and
-//! what any thread drops is deleted at the next poll.
+//! Only the device's thread and the worker call OpenGL. What any thread drops is deleted at the next
+//! poll.
+
+mod making;
+mod worker;
 
 use std::cell::RefCell;
 use std::ffi::{c_char, c_void};
@@ -14,6 +17,8 @@ use std::thread::{self, ThreadId};
 use glow::HasContext;
 use lockstride_core::{Error, ErrorKind, Messages, Result};
 
+use self::making::Deferred;
+use self::worker::Worker;
 use crate::VertexArraySetup;
 use crate::batch::Batch;
 use crate::calls::{self, Calls, Loader, PolygonOffsetClamp};
@@ -27,27 +32,30 @@ pub(crate) enum Host {
 }
 
 type MakeCurrent = Box<dyn Fn() -> Result<()>>;
-type Deferred = Box<dyn FnOnce() -> Result<()> + Send>;
 
 pub(crate) struct Gpu {
     gl: glow::Context,
     pub(crate) calls: Calls,
     pub(crate) arrays: VertexArraySetup,
     pub(crate) polygon_offset_clamp: Option<PolygonOffsetClamp>,
+    /// Its context goes before the one that it shares objects with.
+    worker: Worker,
     pub(crate) host: Host,
     thread: ThreadId,
-    pub(crate) deferred: Mutex<Vec<Deferred>>,
+    deferred: Mutex<Deferred>,
     pub(crate) batch: RefCell<Batch>,
     pub(crate) trash: Mutex<Vec<(Kind, NonZeroU32)>>,
-    /// Whether something was allocated since the last look at `glGetError`.
-    unchecked: AtomicBool,
-    ruined: OnceLock<Error>,
+    /// A failure of earlier work that an allocation came upon. The next submit reports it.
+    pub(crate) unreported: Mutex<Option<Error>>,
+    lost: OnceLock<Error>,
+    listening: AtomicBool,
     /// The debug callback reads it, so it goes after the context.
     messages: Messages,
 }
 
-// SAFETY: `host`, `batch` and OpenGL are reached only on the device's thread, and by the last owner's
-// drop. By then the context is current nowhere, and EGL and WGL destroy it on any thread.
+// SAFETY: `host` and `batch` are reached only on the device's thread, and by the last owner's drop. By
+// then the contexts are current nowhere, and EGL and WGL destroy them on any thread. OpenGL is called
+// only where one of them is current.
 unsafe impl Send for Gpu {}
 // SAFETY: as above.
 unsafe impl Sync for Gpu {}
@@ -69,6 +77,10 @@ impl Gpu {
         unsafe {
             let gl = glow::Context::from_loader_function_cstr(loader);
             crate::adapter::check_usable(&gl)?;
+            let sibling = match &host {
+                Host::Own(context) => context.sibling().inspect_err(no_sibling).ok(),
+                Host::Adopted(_) => None,
+            };
             Ok(Arc::new(Self {
                 calls: Calls::load(loader)?,
                 arrays: VertexArraySetup::load(loader)
@@ -77,13 +89,15 @@ impl Gpu {
                     gl.supported_extensions().contains(name)
                 }),
                 gl,
+                worker: Worker::new(sibling),
                 host,
                 thread: thread::current().id(),
                 deferred: Mutex::default(),
                 batch: RefCell::default(),
                 trash: Mutex::default(),
-                unchecked: AtomicBool::new(false),
-                ruined: OnceLock::new(),
+                unreported: Mutex::default(),
+                lost: OnceLock::new(),
+                listening: AtomicBool::new(false),
                 messages,
             }))
         }
@@ -105,36 +119,6 @@ impl Gpu {
         }
     }
 
-    /// Runs `make` with the context current: now on the device's thread, else at the next submit.
-    pub(crate) fn now_or_later(
-        &self,
-        make: impl FnOnce() -> Result<()> + Send + 'static,
-    ) -> Result<()> {
-        if self.is_here() {
-            return self.catch_up().and_then(|()| make());
-        }
-        lock(&self.deferred).push(Box::new(make));
-        Ok(())
-    }
-
-    /// Makes the context current, and then what other threads have asked for.
-    pub(crate) fn catch_up(&self) -> Result<()> {
-        self.enter()?;
-        if let Some(error) = self.ruined.get() {
-            return Err(error.clone());
-        }
-        // SAFETY: the context is current.
-        unsafe { self.batch.borrow_mut().store(self) };
-        let deferred = std::mem::take(&mut *lock(&self.deferred));
-        deferred.into_iter().try_for_each(|make| make()).map_err(|error| self.ruin(error))
-    }
-
-    /// A resource that is already in use has no memory. Going on would lose its data in silence.
-    fn ruin(&self, cause: Error) -> Error {
-        let message = format_args!("a resource that was made earlier got no memory: {cause}");
-        self.ruined.get_or_init(|| Error::new(ErrorKind::DeviceLost, message)).clone()
-    }
-
     /// OpenGL may report a reset only once, so it is remembered.
     ///
     /// # Safety
@@ -144,7 +128,7 @@ impl Gpu {
         // SAFETY: the caller's contract.
         match unsafe { (self.calls.get_graphics_reset_status)() } {
             glow::NO_ERROR => Ok(()),
-            _ => Err(self.ruined.get_or_init(lost).clone()),
+            _ => Err(self.lost.get_or_init(lost).clone()),
         }
     }
 
@@ -157,66 +141,18 @@ impl Gpu {
     pub(crate) unsafe fn failure(&self) -> Error {
         // SAFETY: the caller's contract.
         let _ = unsafe { self.check_reset() };
-        self.ruined.get().cloned().unwrap_or_else(out_of_memory)
+        self.lost.get().cloned().unwrap_or_else(out_of_memory)
     }
 
-    /// Has the next submit look for a failed allocation.
-    #[inline]
-    pub(crate) fn check_later(&self) {
-        self.unchecked.store(true, Relaxed);
-    }
-
-    /// Runs `allocate`. Asking for errors stalls a threaded driver, so small ones share a look.
-    ///
-    /// # Safety
-    ///
-    /// The context is current.
-    #[inline]
-    pub(crate) unsafe fn allocating(&self, bytes: u64, allocate: impl FnOnce()) -> Result<()> {
-        if bytes < 64 << 10 {
-            allocate();
-            self.check_later();
-            return Ok(());
-        }
-        // SAFETY: the caller's contract.
-        unsafe {
-            self.check_allocations()?;
-            allocate();
-            self.take_errors()
-        }
-    }
-
-    /// # Safety
-    ///
-    /// The context is current.
-    pub(crate) unsafe fn check_allocations(&self) -> Result<()> {
-        if !self.unchecked.swap(false, Relaxed) {
-            return Ok(());
-        }
-        // SAFETY: the caller's contract.
-        unsafe { self.take_errors() }.map_err(|error| self.ruin(error))
-    }
-
-    /// # Safety
-    ///
-    /// The context is current.
-    unsafe fn take_errors(&self) -> Result<()> {
-        // SAFETY: the caller's contract.
-        let errors = std::iter::repeat_with(|| unsafe { self.get_error() });
-        // There is one flag for each kind of error. The others are left by raw calls.
-        errors.take(8).take_while(|&error| error != glow::NO_ERROR).try_for_each(
-            |error| match error {
-                glow::OUT_OF_MEMORY => Err(out_of_memory()),
-                glow::CONTEXT_LOST => Err(lost()),
-                _ => Ok(()),
-            },
-        )
+    fn is_listening(&self) -> bool {
+        self.listening.load(Relaxed)
     }
 
     /// # Safety
     ///
     /// The context is current, and is the backend's own.
     pub(crate) unsafe fn listen(&self) {
+        self.listening.store(true, Relaxed);
         // SAFETY: the caller's contract. `messages` outlives the context.
         unsafe {
             (self.calls.debug_message_callback)(
@@ -249,9 +185,10 @@ impl Deref for Gpu {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Buffer,
+    MappedBuffer,
     Texture,
     BorrowedTexture,
     Sampler,
@@ -295,11 +232,15 @@ impl Name {
         self.kind = Kind::BorrowedTexture;
     }
 
+    /// Leaves deleting the object to the caller.
+    pub(crate) fn take(&self) -> Option<NonZeroU32> {
+        self.get().inspect(|_| self.value.store(0, Relaxed))
+    }
+
     /// Has the object deleted.
     pub(crate) fn discard(&self) {
-        if let Some(name) = self.get() {
+        if let Some(name) = self.take() {
             lock(&self.gpu.trash).push((self.kind, name));
-            self.value.store(0, Relaxed);
         }
     }
 }
@@ -317,6 +258,12 @@ pub(crate) fn shorten(text: &str) -> &str {
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn no_sibling(error: &Error) {
+    log::warn!(
+        "other threads have no OpenGL context, so what they load waits for a submit: {error}"
+    );
 }
 
 pub(crate) fn out_of_memory() -> Error {
