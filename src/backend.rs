@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use lockstride_core::driver::{Connect, Driver, Window};
 
-use crate::{Adapter, Api, DeviceDesc, Error, ErrorKind, Result};
+use crate::{Adapter, AdapterKind, Api, DeviceDesc, Error, ErrorKind, Result};
 
 /// The graphics API to open a [`Device`](crate::Device) with.
 ///
@@ -13,7 +13,7 @@ use crate::{Adapter, Api, DeviceDesc, Error, ErrorKind, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Vulkan, else OpenGL.
+    /// A GPU through Vulkan, else a GPU through OpenGL, else a software renderer in that order.
     #[default]
     Auto,
     /// OpenGL 4.5.
@@ -42,7 +42,20 @@ impl Backend {
                 Err(error) => failures.push((api, error)),
             }
         }
-        if adapters.is_empty() { Err(no_driver(failures)) } else { Ok(adapters) }
+        adapters.sort_by_key(is_software);
+        if adapters.is_empty() { Err(no_driver(&failures)) } else { Ok(adapters) }
+    }
+
+    /// Logs the choice. It is a warning if `Auto` found no GPU, since all else then looks like a bug.
+    fn announce(self, driver: Box<dyn Driver>, failures: &[(Api, Error)]) -> Box<dyn Driver> {
+        let adapter = driver.info().adapter;
+        let (Adapter { api, name, driver: version, .. }, passed_over) = (&adapter, lines(failures));
+        if self == Self::Auto && is_software(&adapter) {
+            log::warn!("no GPU was opened, so {api} runs in software on {name}{passed_over}");
+        } else {
+            log::info!("{api} runs on {name} ({version}){passed_over}");
+        }
+        driver
     }
 
     fn apis(self) -> &'static [Api] {
@@ -60,21 +73,30 @@ impl Connect for Backend {
     }
 
     fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn Driver>> {
-        let mut failures = Vec::new();
+        let (mut software, mut failures) = (None, Vec::new());
         for &api in self.apis() {
             match connector(api).and_then(|backend| backend.connect(desc, window)) {
-                Ok(driver) => return Ok(driver),
+                Ok(driver) if is_software(&driver.info().adapter) => {
+                    software.get_or_insert(driver);
+                }
+                Ok(driver) => return Ok(self.announce(driver, &failures)),
                 Err(error) => failures.push((api, error)),
             }
         }
-        Err(no_driver(failures))
+        software.map(|driver| self.announce(driver, &failures)).ok_or_else(|| no_driver(&failures))
     }
+}
+
+fn is_software(adapter: &Adapter) -> bool {
+    adapter.kind == AdapterKind::Software
 }
 
 fn connector(api: Api) -> Result<&'static dyn Connect> {
     match api {
-        #[cfg(feature = "gl")]
+        #[cfg(all(feature = "gl", not(target_vendor = "apple")))]
         Api::Gl => Ok(&lockstride_gl::Gl),
+        #[cfg(target_vendor = "apple")]
+        Api::Gl => Err(Error::new(ErrorKind::NoDriver, "Apple's OpenGL stops at 4.1")),
         #[cfg(feature = "vk")]
         Api::Vulkan => Ok(&lockstride_vk::Vulkan),
         _ => {
@@ -85,9 +107,12 @@ fn connector(api: Api) -> Result<&'static dyn Connect> {
     }
 }
 
-fn no_driver(failures: Vec<(Api, Error)>) -> Error {
-    let lines = failures.iter().map(|(api, error)| format!("\n  {api}: {error}"));
-    Error::new(ErrorKind::NoDriver, format!("no usable driver{}", String::from_iter(lines)))
+fn no_driver(failures: &[(Api, Error)]) -> Error {
+    Error::new(ErrorKind::NoDriver, format!("no usable driver{}", lines(failures)))
+}
+
+fn lines(failures: &[(Api, Error)]) -> String {
+    String::from_iter(failures.iter().map(|(api, error)| format!("\n  {api}: {error}")))
 }
 
 impl FromStr for Backend {

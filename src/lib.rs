@@ -54,7 +54,7 @@ pub mod runtime;
 pub use backend::Backend;
 pub use lockstride_core::*;
 pub use lockstride_derive::{Bindings, Block, Vertex};
-#[cfg(feature = "gl")]
+#[cfg(all(feature = "gl", not(target_vendor = "apple")))]
 pub use lockstride_gl as gl;
 #[cfg(feature = "vk")]
 pub use lockstride_vk as vk;

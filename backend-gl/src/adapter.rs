@@ -39,12 +39,26 @@ pub(crate) unsafe fn check_usable(gl: &glow::Context) -> Result<()> {
     Ok(())
 }
 
-pub(crate) unsafe fn adapter(gpu: &Gpu, kind: AdapterKind) -> Adapter {
+pub(crate) unsafe fn adapter(gl: &glow::Context) -> Adapter {
     // SAFETY: the context is current.
     let [name, driver] =
-        [glow::RENDERER, glow::VERSION].map(|name| unsafe { gpu.get_parameter_string(name) });
-    let kind = if name.starts_with("llvmpipe") { AdapterKind::Software } else { kind };
+        [glow::RENDERER, glow::VERSION].map(|name| unsafe { gl.get_parameter_string(name) });
+    let kind = kind(&name);
     Adapter::new(Api::Gl, name, kind, driver)
+}
+
+/// OpenGL tells nothing of a GPU but its name. Zink's and Direct3D's have that of the one beneath.
+fn kind(renderer: &str) -> AdapterKind {
+    let has = |words: &[&str]| words.iter().any(|word| renderer.contains(word));
+    if has(&["llvmpipe", "softpipe", "SwiftShader", "Basic Render Driver"]) {
+        AdapterKind::Software
+    } else if has(&["Intel", "Radeon"]) && has(&["Graphics"]) && !has(&["Arc"]) {
+        AdapterKind::Integrated
+    } else if has(&["/PCIe", "GeForce", "Quadro", "Radeon RX", "Radeon Pro"]) {
+        AdapterKind::Discrete
+    } else {
+        AdapterKind::Other
+    }
 }
 
 pub(crate) unsafe fn info(gpu: &Gpu, adapter: Adapter) -> DeviceInfo {
@@ -105,6 +119,8 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
     ours.max_geometry_components = least(&[glow::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS]);
     ours.max_geometry_invocations = least(&[glow::MAX_GEOMETRY_SHADER_INVOCATIONS]);
     ours.max_patch_vertices = least(&[glow::MAX_PATCH_VERTICES]);
+    ours.max_patch_components = least(&[glow::MAX_TESS_PATCH_COMPONENTS]);
+    ours.max_tessellation_components = least(&[glow::MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS]);
     ours.max_workgroup_invocations = least(&[glow::MAX_COMPUTE_WORK_GROUP_INVOCATIONS]);
     ours.max_shared_bytes = least(&[glow::MAX_COMPUTE_SHARED_MEMORY_SIZE]);
     ours.max_indirect_draws = i32::MAX as u32;
@@ -161,4 +177,24 @@ unsafe fn support(gpu: &Gpu, format: Format) -> FormatSupport {
         support |= FormatSupport::from_sample_counts(counts.fold(0, |all, count| all | count));
     }
     support
+}
+
+#[test]
+fn a_renderer_is_judged_by_its_name() {
+    use AdapterKind::*;
+    for (renderer, expected) in [
+        ("llvmpipe (LLVM 15.0.6, 256 bits)", Software),
+        ("zink Vulkan 1.4(llvmpipe (LLVM 19.1.7, 256 bits) (MESA_LLVMPIPE))", Software),
+        ("D3D12 (Microsoft Basic Render Driver)", Software),
+        ("Mesa Intel(R) UHD Graphics 620 (KBL GT2)", Integrated),
+        ("AMD Radeon RX Vega 11 Graphics (radeonsi, raven)", Integrated),
+        ("NVIDIA GeForce RTX 4060 Laptop GPU/PCIe/SSE2", Discrete),
+        ("Tesla T4/PCIe/SSE2", Discrete),
+        ("AMD Radeon RX 6800 (radeonsi, navi21)", Discrete),
+        // Intel gives this brand to both kinds.
+        ("Intel(R) Arc(TM) A770 Graphics", Other),
+        ("virgl", Other),
+    ] {
+        assert_eq!(kind(renderer), expected, "{renderer}");
+    }
 }

@@ -1,9 +1,9 @@
 //! Choosing an adapter, and opening a device on it.
 
 use lockstride_core::driver::{self, Connect, Window};
-use lockstride_core::{Adapter, AdapterKind, DeviceDesc, Result, Validation};
+use lockstride_core::{Adapter, DeviceDesc, Result, Validation};
 
-use crate::context::{Context, headless_devices, no_driver};
+use crate::context::{Context, Screen, no_driver};
 use crate::driver::Driver;
 use crate::gpu::{Gpu, Host};
 
@@ -14,12 +14,7 @@ pub struct Gl;
 impl Connect for Gl {
     fn adapters(&self) -> Result<Vec<Adapter>> {
         let desc = DeviceDesc::default().validation(Validation::Off);
-        let open = |(kind, device)| open(Context::headless(&device, false)?, kind, &desc);
-        Ok(headless_devices()?
-            .into_iter()
-            .flat_map(open)
-            .map(|driver| driver.info.adapter.clone())
-            .collect())
+        driver::usable(headless(&desc).map(|driver| Ok(driver?.info.adapter.clone())))
     }
 
     fn connect(
@@ -27,33 +22,46 @@ impl Connect for Gl {
         desc: &DeviceDesc,
         window: Option<&Window>,
     ) -> Result<Box<dyn driver::Driver>> {
-        let debug = desc.validation != Validation::Off;
-        // With a window, its display decides the adapter.
-        if let Some(window) = window {
-            return Ok(Box::new(open(
-                Context::windowed(window, debug)?,
-                AdapterKind::Other,
-                desc,
-            )?));
+        match window {
+            // The window's display decides the adapter.
+            Some(window) => driver::first_to_open(attempts(vec![Screen::of(window)], desc)),
+            None => driver::first_to_open(headless(desc)),
         }
-        driver::first_to_open(
-            headless_devices()?
-                .into_iter()
-                .map(|(kind, device)| open(Context::headless(&device, debug)?, kind, desc)),
-        )
     }
 }
 
-fn open(context: Context, kind: AdapterKind, desc: &DeviceDesc) -> Result<Driver> {
-    let loader = context.loader();
-    // SAFETY: a new context is current, and the loader is its own.
-    unsafe {
-        let driver =
-            Driver::new(Gpu::new(Host::Own(context), &loader, desc.messages.clone())?, kind);
-        let name = &driver.info.adapter.name;
-        if !desc.accepts(name) {
-            return Err(no_driver(format_args!("{name} does not match {:?}", desc.adapter)));
+/// Mesa's software renderer is loaded only when every GPU has been passed over.
+fn headless(desc: &DeviceDesc) -> impl Iterator<Item = Result<Driver>> {
+    [true, false].into_iter().flat_map(|of_gpus| attempts(Screen::headless(of_gpus), desc))
+}
+
+/// Opens the screens' adapters one by one, best first. Only a context can tell which each is.
+fn attempts(
+    screens: Vec<Result<Screen>>,
+    desc: &DeviceDesc,
+) -> impl Iterator<Item = Result<Driver>> {
+    let (mut found, mut refusals) = (Vec::new(), Vec::new());
+    for screen in screens {
+        match screen.and_then(|screen| Context::new(&screen, desc.validation != Validation::Off)) {
+            Ok(context) => found.push((context.adapter(), context)),
+            Err(error) => refusals.push(Err(error)),
         }
+    }
+    driver::sort_adapters(&mut found, desc);
+    found.into_iter().map(|(adapter, context)| open(adapter, context, desc)).chain(refusals)
+}
+
+fn open(adapter: Adapter, context: Context, desc: &DeviceDesc) -> Result<Driver> {
+    let name = &adapter.name;
+    if !desc.accepts(name) {
+        return Err(no_driver(format_args!("{name} does not match {:?}", desc.adapter)));
+    }
+    context.enter()?;
+    let loader = context.loader();
+    // SAFETY: the context is current, and the loader is its own.
+    unsafe {
+        let mut driver = Driver::new(Gpu::new(Host::Own(context), &loader, desc.messages.clone())?);
+        driver.info.adapter = adapter;
         if desc.validation != Validation::Off {
             driver.gpu.listen();
         }

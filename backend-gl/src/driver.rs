@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glow::HasContext;
 use lockstride_core::driver::{self, DeviceInfo, List, Op, Queue};
-use lockstride_core::{AdapterKind, ErrorKind, IndexType, Result};
+use lockstride_core::{ErrorKind, IndexType, Result};
 
 use crate::adapter;
 use crate::buffer::{self, Buffer};
@@ -32,9 +32,9 @@ impl Driver {
     /// # Safety
     ///
     /// The context is current.
-    pub(crate) unsafe fn new(gpu: Arc<Gpu>, kind: AdapterKind) -> Self {
+    pub(crate) unsafe fn new(gpu: Arc<Gpu>) -> Self {
         // SAFETY: the caller's contract.
-        let info = unsafe { adapter::info(&gpu, adapter::adapter(&gpu, kind)) };
+        let info = unsafe { adapter::info(&gpu, adapter::adapter(&gpu)) };
         let (fences, trash, textures) = Default::default();
         Self { gpu, replayer: Replayer::new(), info, fences, completed: 0, trash, textures }
     }

@@ -13,8 +13,7 @@ use std::sync::Arc;
 
 use lockstride_core::driver::Object;
 use lockstride_core::{
-    AdapterKind, Api, Buffer, Device, DeviceDesc, Encoder, Error, ErrorKind, Result, Texture,
-    TextureDesc,
+    Api, Buffer, Device, DeviceDesc, Encoder, Error, ErrorKind, Result, Texture, TextureDesc,
 };
 
 use crate::driver::Driver;
@@ -70,8 +69,7 @@ pub unsafe fn adopt_context(
     make_current()?;
     let host = Host::Adopted(RefCell::new(Some(Box::new(make_current))));
     // SAFETY: the caller's contract.
-    let driver =
-        unsafe { Driver::new(Gpu::new(host, &loader, desc.messages.clone())?, AdapterKind::Other) };
+    let driver = unsafe { Driver::new(Gpu::new(host, &loader, desc.messages.clone())?) };
     Ok(Device::from_driver(Box::new(driver), desc))
 }
 

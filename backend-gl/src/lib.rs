@@ -14,6 +14,7 @@ mod driver;
 mod framebuffer;
 mod gpu;
 mod group;
+mod hybrid;
 pub mod interop;
 mod pipeline;
 mod replay;

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use glow::{HasContext, NativeFramebuffer};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
-use lockstride_core::driver::{self, Display, Object, Surfaces, Window};
-use lockstride_core::{Error, ErrorKind, Format, Result, SurfaceDesc, TextureDesc};
+use lockstride_core::driver::{
+    self, Acquired, Display, Object, PresentMode, Surfaces, SwapchainDesc, Window,
+};
+use lockstride_core::{Error, ErrorKind, Format, Result, TextureDesc};
 use raw_window_handle::RawWindowHandle;
 
 use crate::context::{Context, platform_error};
@@ -63,17 +65,27 @@ impl Swapchain {
         Ok((context, surface))
     }
 
-    /// EGL may keep an X window's old size until after the next swap, which would show one wrong
-    /// frame. A new surface measures the window afresh.
-    fn renew(&mut self, size: [NonZeroU32; 2]) -> Result<()> {
-        let handle = self.window.window_handle().map(|handle| handle.as_raw());
-        let on_x11 = matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
-        if on_x11 || self.surface.is_none() {
-            let context = context(&self.gpu)?;
+    /// Gives the surface its new size in time for the next frame, or else replaces it.
+    fn resize(&mut self, size @ [width, height]: [NonZeroU32; 2]) -> Result<()> {
+        let context = context(&self.gpu)?;
+        let follows = |surface: &Surface<WindowSurface>| {
+            match self.window.window_handle().map(|handle| handle.as_raw()) {
+                // EGL may keep an X window's old size until after the next swap.
+                Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)) => false,
+                // So it does here if it has taken a back buffer, but it says so.
+                Ok(RawWindowHandle::Wayland(_)) => {
+                    surface.resize(&context.raw, width, height);
+                    [surface.width(), surface.height()] == size.map(|side| Some(side.get()))
+                }
+                _ => true,
+            }
+        };
+        if !self.surface.as_ref().is_some_and(follows) {
             context.leave_window()?;
             // A window has one surface at a time.
             self.surface = None;
-            self.surface = Some(context.surface(&self.window, size)?);
+            // SAFETY: the field that holds the window is dropped after this one.
+            self.surface = Some(unsafe { context.surface(&self.window, size) }?);
         }
         Ok(())
     }
@@ -85,14 +97,13 @@ unsafe impl driver::Swapchain for Swapchain {
         Ok(if srgb { Format::Rgba8Srgb } else { Format::Rgba8Unorm })
     }
 
-    unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)> {
-        let [width, height] =
-            desc.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
-        self.renew([width, height])?;
+    unsafe fn configure(&mut self, desc: &SwapchainDesc) -> Result<([u32; 2], Vec<Object>)> {
+        self.resize(desc.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN)))?;
         let (gpu, (context, surface)) = (&self.gpu, self.enter()?);
-        surface.resize(&context.raw, width, height);
-        let interval =
-            if desc.vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+        let interval = match desc.mode {
+            PresentMode::Fifo => SwapInterval::Wait(NonZeroU32::MIN),
+            PresentMode::Mailbox | PresentMode::Immediate => SwapInterval::DontWait,
+        };
         if let Err(error) = surface.set_swap_interval(&context.raw, interval) {
             log::warn!("the window keeps its vsync setting: {error}");
         }
@@ -113,8 +124,8 @@ unsafe impl driver::Swapchain for Swapchain {
         Ok((desc.size, vec![Object::new(Arc::new(texture))]))
     }
 
-    unsafe fn acquire(&mut self) -> Result<Option<usize>> {
-        Ok(Some(0))
+    unsafe fn acquire(&mut self) -> Result<Acquired> {
+        Ok(Acquired::Image(0))
     }
 
     unsafe fn present(&mut self, _: usize) -> Result<()> {

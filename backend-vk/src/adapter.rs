@@ -8,6 +8,7 @@ use lockstride_core::*;
 
 use crate::convert::{self, During};
 use crate::instance::no_driver;
+use crate::subset::Subset;
 
 /// Without `robustBufferAccess2`, a vertex is out of bounds unless its whole stride is inside the
 /// buffer. Buffers then get this much padding, the longest stride that every device has.
@@ -21,6 +22,8 @@ pub(crate) struct Physical {
     pub(crate) features: Features,
     pub(crate) largest_allocation: u64,
     largest_set: u32,
+    /// What it has of that which a conformant device must have. `None` if it is one.
+    pub(crate) subset: Option<Subset>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,15 +39,15 @@ pub(crate) struct Features {
 }
 
 impl Physical {
-    /// Every device, best first.
-    pub(crate) fn all(instance: &ash::Instance) -> Result<Vec<Self>> {
+    /// Every device, in the order that `desc` asks for.
+    pub(crate) fn all(instance: &ash::Instance, desc: &DeviceDesc) -> Result<Vec<Self>> {
         // SAFETY: the instance is alive.
         let devices = unsafe { instance.enumerate_physical_devices() }
             .during("vkEnumeratePhysicalDevices")?;
-        let mut devices: Vec<_> =
-            devices.into_iter().map(|raw| Self::new(instance, raw)).collect::<Result<_>>()?;
-        devices.sort_by_key(|device| device.adapter.kind);
-        Ok(devices)
+        let found = |raw| Self::new(instance, raw).map(|device| (device.adapter.clone(), device));
+        let mut found: Vec<_> = devices.into_iter().map(found).collect::<Result<_>>()?;
+        driver::sort_adapters(&mut found, desc);
+        Ok(Vec::from_iter(found.into_iter().map(|(adapter, device)| Self { adapter, ..device })))
     }
 
     pub(crate) fn new(instance: &ash::Instance, raw: vk::PhysicalDevice) -> Result<Self> {
@@ -63,6 +66,7 @@ impl Physical {
                     features: Features::default(),
                     largest_allocation: 0,
                     largest_set: 0,
+                    subset: None,
                 });
             }
             let extensions =
@@ -101,7 +105,8 @@ impl Physical {
                 core,
                 draw_parameters: chain.v11.shader_draw_parameters != 0,
                 output_layer: chain.v12.shader_output_layer != 0,
-                robustness2: chain.robustness2.robust_buffer_access2 != 0,
+                robustness2: chain.robustness2.robust_buffer_access2 != 0
+                    && !breaks_with_robustness2(&properties, v12.driver_id),
                 bresenham_lines: chain.lines.bresenham_lines != 0,
                 u8_indices: chain.u8_indices.index_type_uint8 != 0,
                 multi_draws: multi.max_multi_draw_count,
@@ -113,6 +118,7 @@ impl Physical {
                 features,
                 largest_allocation: v11.max_memory_allocation_size.min(v13.max_buffer_size),
                 largest_set: v11.max_per_set_descriptors,
+                subset: has(khr::portability_subset::NAME).then(|| Subset::of(instance, raw)),
             })
         }
     }
@@ -164,13 +170,21 @@ impl Physical {
         chain.multi_draw.multi_draw = vk::TRUE;
         let mut features = chain.link(wanted).features(core);
 
+        let mut subset = self.subset.map(|subset| subset.features());
+        if let Some(subset) = &mut subset {
+            features = features.push_next(subset);
+        }
+
         let names = [
             ext::robustness2::NAME,
             ext::line_rasterization::NAME,
             ext::index_type_uint8::NAME,
             ext::multi_draw::NAME,
         ];
-        let names = names.into_iter().zip(wanted).chain([(khr::swapchain::NAME, presents)]);
+        let names = names.into_iter().zip(wanted).chain([
+            (khr::swapchain::NAME, presents),
+            (khr::portability_subset::NAME, self.subset.is_some()),
+        ]);
         let names = Vec::from_iter(names.filter_map(|(name, on)| on.then_some(name.as_ptr())));
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
@@ -199,7 +213,7 @@ impl Physical {
         ];
         DeviceInfo {
             adapter: self.adapter.clone(),
-            capabilities: set(capabilities),
+            capabilities: Subset::capabilities(self.subset) | set(capabilities),
             limits: self.limits(),
             formats: Format::ALL.iter().map(|&format| self.support(instance, format)).collect(),
             buffer_padding: if robustness2 { 0 } else { PADDED_STRIDE },
@@ -269,6 +283,8 @@ impl Physical {
         ours.max_geometry_components = vk.max_geometry_total_output_components;
         ours.max_geometry_invocations = vk.max_geometry_shader_invocations;
         ours.max_patch_vertices = vk.max_tessellation_patch_size;
+        ours.max_patch_components = vk.max_tessellation_control_per_patch_output_components;
+        ours.max_tessellation_components = vk.max_tessellation_control_total_output_components;
         ours.max_workgroup_invocations = vk.max_compute_work_group_invocations;
         ours.max_shared_bytes = vk.max_compute_shared_memory_size;
         ours.max_indirect_draws = vk.max_draw_indirect_count;
@@ -276,6 +292,7 @@ impl Physical {
         ours.max_workgroups = vk.max_compute_work_group_count;
         ours.uniform_alignment = vk.min_uniform_buffer_offset_alignment as u32;
         ours.storage_alignment = vk.min_storage_buffer_offset_alignment as u32;
+        ours.vertex_stride_alignment = self.subset.map_or(1, |subset| subset.stride_alignment);
         ours
     }
 
@@ -355,6 +372,14 @@ impl Chain<'_> {
         let extensions = extensions.into_iter().zip(on).filter(|(_, on)| *on);
         extensions.fold(head, |head, (extension, _)| head.push_next(extension))
     }
+}
+
+/// Intel's Windows drivers for integrated GPUs are reported to draw wrongly with it on, until
+/// 31.0.101.2115. They pack a version's last two numbers as 18 and 14 bits.
+fn breaks_with_robustness2(device: &vk::PhysicalDeviceProperties, driver: vk::DriverId) -> bool {
+    driver == vk::DriverId::INTEL_PROPRIETARY_WINDOWS
+        && device.device_type == vk::PhysicalDeviceType::INTEGRATED_GPU
+        && device.driver_version < (101 << 14 | 2115)
 }
 
 fn set<F, S: FromIterator<F>>(flags: impl IntoIterator<Item = (bool, F)>) -> S {

@@ -19,8 +19,8 @@ pub struct Vulkan;
 impl Connect for Vulkan {
     fn adapters(&self) -> Result<Vec<Adapter>> {
         let desc = DeviceDesc::default().validation(lockstride_core::Validation::Off);
-        let devices = Physical::all(&Instance::new(&desc, None)?.raw)?.into_iter();
-        Ok(devices.filter(|device| device.check_usable().is_ok()).map(|d| d.adapter).collect())
+        let devices = Physical::all(&Instance::new(&desc, None)?.raw, &desc)?.into_iter();
+        driver::usable(devices.map(|device| device.check_usable().map(|()| device.adapter)))
     }
 
     fn connect(
@@ -30,7 +30,7 @@ impl Connect for Vulkan {
     ) -> Result<Box<dyn driver::Driver>> {
         let instance = Arc::new(Instance::new(desc, window)?);
         let surface = window.map(|window| Surface::new(&instance, window.clone())).transpose()?;
-        let adapters = Physical::all(&instance.raw)?.into_iter();
+        let adapters = Physical::all(&instance.raw, desc)?.into_iter();
         driver::first_to_open(
             adapters.map(|physical| open(&instance, physical, surface.as_ref(), desc)),
         )

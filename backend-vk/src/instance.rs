@@ -1,15 +1,14 @@
 //! The loader, the instance and the validation layer.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::sync::Arc;
 
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use lockstride_core::driver::Window;
-use lockstride_core::{DeviceDesc, Error, ErrorKind, Messages, Result, Validation};
+use lockstride_core::{DeviceDesc, Error, ErrorKind, Messages, Result};
 
 use crate::convert::During;
-
-const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+use crate::layer::{self, Layer};
 
 pub(crate) struct Instance {
     pub(crate) entry: ash::Entry,
@@ -18,6 +17,7 @@ pub(crate) struct Instance {
     /// With the address that the callback reads.
     messenger: Option<(vk::DebugUtilsMessengerEXT, Arc<Messages>)>,
     owned: bool,
+    _layer: Option<Layer>,
 }
 
 pub(crate) fn no_driver(message: impl std::fmt::Display) -> Error {
@@ -28,28 +28,17 @@ impl Instance {
     pub(crate) fn new(desc: &DeviceDesc, window: Option<&Window>) -> Result<Self> {
         // SAFETY: this loads the system's Vulkan loader, and every pointer below outlives its call.
         unsafe {
-            let entry =
-                ash::Entry::load().map_err(|e| no_driver(format_args!("no loader: {e}")))?;
+            let entry = load().map_err(|e| no_driver(format_args!("no loader: {e}")))?;
             let version = entry.try_enumerate_instance_version().ok().flatten();
             if version.is_none_or(|version| version < vk::API_VERSION_1_3) {
                 return Err(no_driver("the loader is older than 1.3"));
             }
-            let validate = desc.validation != Validation::Off && {
-                let layers =
-                    entry.enumerate_instance_layer_properties().during("listing layers")?;
-                layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER))
-            };
-            if !validate && desc.validation == Validation::Required {
-                return Err(no_driver(format_args!(
-                    "the layer {VALIDATION_LAYER:?} is not installed"
-                )));
-            }
+            let layer = Layer::claim(&entry, desc.validation)?;
+            let validate = layer.is_some();
             let offered =
                 entry.enumerate_instance_extension_properties(None).during("listing extensions")?;
-            let has_debug_utils = validate
-                || offered
-                    .iter()
-                    .any(|e| e.extension_name_as_c_str() == Ok(ext::debug_utils::NAME));
+            let has = |name| offered.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
+            let has_debug_utils = validate || has(ext::debug_utils::NAME);
 
             let mut extensions =
                 Vec::from_iter(has_debug_utils.then_some(ext::debug_utils::NAME.as_ptr()));
@@ -61,7 +50,7 @@ impl Instance {
                 );
             }
             let (layers, checks) = (
-                [VALIDATION_LAYER.as_ptr()],
+                [layer::NAME.as_ptr()],
                 [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION],
             );
             let mut checks =
@@ -70,6 +59,11 @@ impl Instance {
                 .engine_name(c"lockstride")
                 .api_version(vk::API_VERSION_1_3);
             let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+            // The loader hides drivers such as MoltenVK from a program that does not ask for them.
+            if has(khr::portability_enumeration::NAME) {
+                extensions.push(khr::portability_enumeration::NAME.as_ptr());
+                info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+            }
             if validate {
                 extensions.push(ext::validation_features::NAME.as_ptr());
                 info = info.enabled_layer_names(&layers).push_next(&mut checks);
@@ -82,7 +76,8 @@ impl Instance {
                     }
                     _ => no_driver(format_args!("vkCreateInstance failed with {code:?}")),
                 })?;
-            let mut instance = Self { entry, raw, has_debug_utils, messenger: None, owned: true };
+            let mut instance =
+                Self { entry, raw, has_debug_utils, messenger: None, owned: true, _layer: layer };
             if has_debug_utils {
                 instance.listen(desc.messages.clone())?;
             }
@@ -91,7 +86,7 @@ impl Instance {
     }
 
     pub(crate) fn borrowed(entry: ash::Entry, raw: ash::Instance) -> Self {
-        Self { entry, raw, has_debug_utils: false, messenger: None, owned: false }
+        Self { entry, raw, has_debug_utils: false, messenger: None, owned: false, _layer: None }
     }
 
     fn listen(&mut self, messages: Messages) -> Result<()> {
@@ -110,6 +105,28 @@ impl Instance {
         let messenger = unsafe { utils.create_debug_utils_messenger(&info, None) };
         self.messenger = Some((messenger.during("vkCreateDebugUtilsMessengerEXT")?, messages));
         Ok(())
+    }
+}
+
+/// # Safety
+///
+/// The library that has the loader's name is one.
+unsafe fn load() -> Result<ash::Entry, ash::LoadingError> {
+    // macOS has no loader of its own. It does not search where the SDK and Homebrew put one, and an
+    // application may bundle MoltenVK alone.
+    const ELSEWHERE: &[&str] = if cfg!(target_vendor = "apple") {
+        &[
+            "/usr/local/lib/libvulkan.dylib",
+            "/opt/homebrew/lib/libvulkan.dylib",
+            "libMoltenVK.dylib",
+        ]
+    } else {
+        &[]
+    };
+    // SAFETY: the caller trusts the libraries of these names.
+    unsafe {
+        let other = || ELSEWHERE.iter().find_map(|path| ash::Entry::load_from(path).ok());
+        ash::Entry::load().or_else(|error| other().ok_or(error))
     }
 }
 

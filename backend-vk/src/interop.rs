@@ -15,6 +15,7 @@ use crate::adapter::{Features, Physical};
 use crate::driver::Driver;
 use crate::gpu::Gpu;
 use crate::instance::Instance;
+use crate::subset::Subset;
 use crate::texture::{self, Image, Memory};
 
 /// The Vulkan objects under a device.
@@ -116,6 +117,7 @@ pub unsafe fn adopt_device(
 ) -> Result<Device> {
     let mut physical = Physical::new(&raw.instance, raw.physical_device)?;
     physical.features = Features { core: enabled, ..Features::default() };
+    physical.subset = physical.subset.map(Subset::with_nothing_enabled);
     physical.check_usable()?;
     let instance = Arc::new(Instance::borrowed(raw.entry, raw.instance));
     let gpu = Gpu::new(instance, physical, raw.device, (raw.queue_family, raw.queue), false)?;

@@ -18,7 +18,7 @@ pub(super) struct Flags<Own: clap::Args> {
     #[command(flatten)]
     pub(super) own: Own,
 
-    /// `both` writes the two pictures side by side [default: LOCKSTRIDE_BACKEND, else vk, else gl]
+    /// `both` writes the two pictures side by side [default: LOCKSTRIDE_BACKEND, else a GPU on vk, else on gl]
     #[arg(long, value_name = "gl|vk|both", value_parser = backends)]
     backend: Option<Backends>,
 

@@ -22,7 +22,13 @@ use winit::window::Window;
 
 use self::flags::{Backends, Flags};
 #[allow(unused_imports, reason = "only some examples and the tests use them")]
-pub(crate) use self::{offscreen::render, orbit::Orbit};
+pub(crate) use self::{
+    offscreen::{compare, render},
+    orbit::Orbit,
+};
+
+#[cfg(all(windows, feature = "gl"))]
+lockstride::gl::prefer_discrete_gpu!();
 
 /// A result with any error, which [`run`] prints.
 pub(crate) type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -45,7 +45,7 @@ pub(super) fn save<E: Example>(backends: Backends, flags: &Flags<E::Flags>) -> R
         Backends::One(backend) => (render_on(backend)?, flags.size),
         Backends::Both => {
             let (left, right) = (render_on(Backend::Gl)?, render_on(Backend::Vulkan)?);
-            print_difference(&left, &right);
+            println!("{}", compare(&left, &right));
             let rows = left.chunks(width as usize).zip(right.chunks(width as usize));
             (Vec::from_iter(rows.flat_map(<[_; 2]>::from)).concat(), [2 * width, height])
         }
@@ -57,12 +57,23 @@ pub(super) fn save<E: Example>(backends: Backends, flags: &Flags<E::Flags>) -> R
     Ok(())
 }
 
-fn print_difference(left: &[Pixel], right: &[Pixel]) {
+/// How OpenGL's picture and Vulkan's differ. Two that show nothing would agree, and prove nothing.
+pub(crate) fn compare(left: &[Pixel], right: &[Pixel]) -> String {
+    let is_blank = |pixels: &[Pixel]| pixels.iter().all(|pixel| *pixel == pixels[0]);
+    let blank = match [left, right].map(is_blank) {
+        [true, true] => Some("both pictures are"),
+        [true, false] => Some("OpenGL's picture is"),
+        [false, true] => Some("Vulkan's picture is"),
+        [false, false] => None,
+    };
+    if let Some(which) = blank {
+        return format!("not compared: {which} blank, with one colour all over");
+    }
     let differing = left.iter().zip(right).filter(|(a, b)| a != b).count();
     let channels = left.as_flattened().iter().zip(right.as_flattened());
     let most = channels.map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0);
     let by = if most == 0 { String::new() } else { format!(", by at most {most}/255") };
-    println!("{differing} of {} pixels differ{by}", left.len());
+    format!("{differing} of {} pixels differ{by}", left.len())
 }
 
 /// Alpha is left out, as a window leaves it out.

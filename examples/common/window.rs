@@ -6,10 +6,10 @@ use std::time::Instant;
 use lockstride::{Api, Backend, Device, DeviceDesc, Surface, SurfaceDesc};
 use winit::application::ApplicationHandler;
 use winit::dpi::{PhysicalPosition, PhysicalSize};
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::{Key, NamedKey};
-use winit::window::{Window, WindowId};
+use winit::window::{Window, WindowAttributes, WindowId};
 
 use super::flags::{Flags, NAME};
 use super::{Example, Result};
@@ -42,7 +42,13 @@ struct View<E> {
 }
 
 impl<E: Example> View<E> {
-    fn open(window: Arc<Window>, backend: Backend, flags: &E::Flags) -> Result<Self> {
+    fn open(
+        events: &ActiveEventLoop,
+        attributes: WindowAttributes,
+        backend: Backend,
+        flags: &E::Flags,
+    ) -> Result<Self> {
+        let window = Arc::new(events.create_window(attributes)?);
         let desc = SurfaceDesc::new(window.inner_size().into()).srgb(E::SRGB);
         let (device, surface) =
             Device::windowed(backend, &DeviceDesc::default(), window.clone(), &desc)?;
@@ -54,19 +60,22 @@ impl<E: Example> View<E> {
         Ok(Self { example, surface, device, window })
     }
 
-    /// The same window on the other backend, or on this one again if that fails.
-    fn switch(self, flags: &E::Flags) -> Result<Self> {
-        let Self { example, surface, device, window } = self;
-        let current = device.adapter().api;
+    /// Goes on with the other backend, if that opens. On Windows a window cannot pass from one API
+    /// to the other, so a new one takes this one's place.
+    fn switch(&mut self, events: &ActiveEventLoop, flags: &E::Flags) {
+        let current = self.device.adapter().api;
         let other = if current == Api::Gl { Api::Vulkan } else { Api::Gl };
-        // A window serves one API at a time.
-        drop((surface, device));
-        let mut view = Self::open(window.clone(), other.into(), flags).or_else(|error| {
-            eprintln!("staying on {current}: {error}");
-            Self::open(window, current.into(), flags)
-        })?;
-        view.example.inherit(example);
-        Ok(view)
+        let mut attributes = Window::default_attributes()
+            .with_inner_size(self.window.inner_size())
+            .with_maximized(self.window.is_maximized());
+        attributes.position = self.window.outer_position().ok().map(Into::into);
+        match Self::open(events, attributes, other.into(), flags) {
+            Ok(view) => {
+                let previous = std::mem::replace(self, view);
+                self.example.inherit(previous.example);
+            }
+            Err(error) => eprintln!("staying on {current}: {error}"),
+        }
     }
 
     /// Returns whether there was anything to draw to.
@@ -95,13 +104,16 @@ struct App<'a, E: Example> {
 impl<E: Example> App<'_, E> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result {
         let size = PhysicalSize::<u32>::from(self.flags.size);
-        let window = events.create_window(Window::default_attributes().with_inner_size(size))?;
-        self.view = Some(View::open(Arc::new(window), self.backend, &self.flags.own)?);
+        let attributes = Window::default_attributes().with_inner_size(size);
+        self.view = Some(View::open(events, attributes, self.backend, &self.flags.own)?);
         Ok(())
     }
 
-    fn handle(&mut self, events: &ActiveEventLoop, event: WindowEvent) -> Result {
-        let Some(view) = &mut self.view else { return Ok(()) };
+    fn handle(&mut self, events: &ActiveEventLoop, window: WindowId, event: WindowEvent) -> Result {
+        // A window that was replaced may still have events on their way.
+        let Some(view) = self.view.as_mut().filter(|view| view.window.id() == window) else {
+            return Ok(());
+        };
         let consumed = view.example.event(&event);
         match event {
             WindowEvent::CloseRequested => events.exit(),
@@ -133,21 +145,13 @@ impl<E: Example> App<'_, E> {
                 MouseScrollDelta::LineDelta(_, lines) => lines,
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
             }),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                self.press(events, &event)?;
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn press(&mut self, events: &ActiveEventLoop, key: &KeyEvent) -> Result {
-        match key.logical_key.as_ref() {
-            _ if key.repeat || !key.state.is_pressed() => {}
-            Key::Named(NamedKey::Escape) => events.exit(),
-            Key::Character("b" | "B") => {
-                self.view =
-                    self.view.take().map(|view| view.switch(&self.flags.own)).transpose()?;
+            WindowEvent::KeyboardInput { event: key, is_synthetic: false, .. } => {
+                match key.logical_key.as_ref() {
+                    _ if key.repeat || !key.state.is_pressed() => {}
+                    Key::Named(NamedKey::Escape) => events.exit(),
+                    Key::Character("b" | "B") => view.switch(events, &self.flags.own),
+                    _ => {}
+                }
             }
             _ => {}
         }
@@ -170,8 +174,8 @@ impl<E: Example> ApplicationHandler for App<'_, E> {
         }
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let outcome = self.handle(events, event);
+    fn window_event(&mut self, events: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        let outcome = self.handle(events, window, event);
         self.stop_on_error(events, outcome);
     }
 

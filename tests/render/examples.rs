@@ -4,6 +4,8 @@
 
 #[path = "../../examples/cube.rs"]
 pub(crate) mod cube;
+#[path = "../../examples/raw_glow/context.rs"]
+pub(crate) mod glow_context;
 #[path = "../../examples/instances.rs"]
 pub(crate) mod instances;
 #[path = "../../examples/model.rs"]

@@ -19,7 +19,7 @@ fn target_desc() -> TextureDesc<'static> {
 
 fn triangle(device: &Device) -> common::Result<Vec<[u8; 4]>> {
     let pixels = common::render::<Triangle>(device, &(), SIZE, [0.0])?;
-    assert_ne!(pixels[0], pixels[8 * 16 + 8], "the triangle shows");
+    assert_result!(pixels[0] != pixels[8 * 16 + 8], "the triangle shows");
     Ok(pixels)
 }
 
@@ -30,7 +30,7 @@ fn assert_survives(device: &Device, between: impl FnOnce(&mut Encoder) -> Result
     scene.draw(device, &mut encoder, &target, 1.0)?;
     between(&mut encoder)?;
     scene.draw(device, &mut encoder, &target, 0.0)?;
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, triangle(device)?);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, triangle(device)?);
     Ok(())
 }
 
@@ -79,9 +79,9 @@ fn gl_handles_name_the_resources() {
         gl_interop::with_context(device, |gl| unsafe {
             gl.bind_buffer(glow::COPY_READ_BUFFER, Some(raw));
             gl.get_buffer_sub_data(glow::COPY_READ_BUFFER, buffer.byte_offset() as i32, &mut bytes);
-            assert_eq!(gl_pixels(gl, texture), [GREEN; 256]);
+            assert_result_eq!(gl_pixels(gl, texture), [GREEN; 256]);
         })?;
-        assert_eq!(bytes, [3, 4]);
+        assert_result_eq!(bytes, [3, 4]);
         assert_fails(vk_interop::raw_buffer(&buffer), ErrorKind::Foreign, &["Vulkan"]);
         assert_fails(vk_interop::raw_device(device), ErrorKind::Foreign, &["Vulkan"]);
         Ok(())
@@ -93,7 +93,7 @@ fn gl_state_is_right_after_raw_calls() {
     run(Backend::Gl, DeviceDesc::default(), |device| {
         let before = triangle(device)?;
         gl_interop::with_context(device, wreck_state)?;
-        assert_eq!(triangle(device)?, before);
+        assert_result_eq!(triangle(device)?, before);
         // SAFETY: the calls only change state.
         assert_survives(device, |encoder| unsafe { gl_interop::raw_commands(encoder, wreck_state) })
     });
@@ -111,46 +111,30 @@ fn gl_owner_keeps_a_wrapped_texture() {
         paint_green(device, &unsafe { gl_interop::wrap_texture(device, raw, &target_desc()) }?)?;
         device.wait()?;
         assert_eq!(device.memory().objects, 0);
-        assert_eq!(gl_interop::with_context(device, |gl| gl_pixels(gl, raw))?, [GREEN; 256]);
+        assert_result_eq!(gl_interop::with_context(device, |gl| gl_pixels(gl, raw))?, [GREEN; 256]);
         Ok(())
     });
 }
 
 #[test]
 fn gl_adopts_a_context_and_leaves_it_alive() -> Outcome {
-    use glutin::api::egl;
-    use glutin::config::{ConfigSurfaceTypes, ConfigTemplateBuilder};
-    use glutin::context::{ContextApi, ContextAttributesBuilder, Robustness, Version};
-    use glutin::display::GlDisplay;
-
     let expected = run(Backend::Gl, DeviceDesc::default(), triangle);
-    let adapter = egl::device::Device::query_devices()?.next().ok_or("EGL has no device")?;
+    let context = std::rc::Rc::new(crate::examples::glow_context::Context::new()?);
     // SAFETY: the context is current for every call, and outlives the device.
     unsafe {
-        let display = egl::display::Display::with_device(&adapter, None)?;
-        let template = ConfigTemplateBuilder::new().with_api(glutin::config::Api::OPENGL);
-        let config = display
-            .find_configs(template.with_surface_type(ConfigSurfaceTypes::empty()).build())?
-            .next();
-        let attributes = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 5))))
-            .with_robustness(Robustness::RobustNoResetNotification);
-        let context =
-            display.create_context(&config.ok_or("EGL has no config")?, &attributes.build(None))?;
-        let context = std::rc::Rc::new(context.make_current_surfaceless()?);
-        let gl = glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
+        let gl = glow::Context::from_loader_function_cstr(|name| context.function(name));
 
         let held = context.clone();
         let make_current =
-            move || held.make_current_surfaceless().map_err(|e| Error::new(ErrorKind::Driver, e));
+            move || held.make_current().map_err(|e| Error::new(ErrorKind::Driver, e));
         let device = gl_interop::adopt_context(
             make_current,
-            |name| display.get_proc_address(name),
+            |name| context.function(name),
             &DeviceDesc::default(),
         )?;
         for _ in 0..2 {
             wreck_state(&gl);
-            assert_eq!(triangle(&device)?, expected);
+            assert_result_eq!(triangle(&device)?, expected);
         }
         let survivor = device.buffer(&[0u8; 16])?;
         let name = gl_interop::raw_buffer(&survivor)?;
@@ -219,7 +203,7 @@ fn vk_handles_name_the_resources() {
         let target = device.texture(&target_desc().also(Usage::SAMPLED))?;
         paint_green(device, &target)?;
         let raw = vk_interop::raw_texture(&target)?;
-        assert_eq!(vk_read(device, raw.image, raw.layout)?, [GREEN; 256]);
+        assert_result_eq!(vk_read(device, raw.image, raw.layout)?, [GREEN; 256]);
         assert_fails(gl_interop::raw_texture(&target), ErrorKind::Foreign, &["OpenGL"]);
         Ok(())
     });
@@ -274,7 +258,7 @@ fn vk_owner_keeps_a_wrapped_texture() {
             paint_green(device, &vk_interop::wrap_texture(device, image, &target_desc())?)?;
             device.wait()?;
             assert_eq!(device.memory().objects, 0);
-            assert_eq!(vk_read(device, image, layout)?, [GREEN; 256]);
+            assert_result_eq!(vk_read(device, image, layout)?, [GREEN; 256]);
             raw.destroy_image(image, None);
             raw.free_memory(memory, None);
         }
@@ -312,7 +296,7 @@ fn vk_adopts_a_device_and_leaves_it_alive() -> Outcome {
         raw.queue = raw.device.get_device_queue(raw.queue_family, 0);
 
         let device = vk_interop::adopt_device(raw.clone(), features, &DeviceDesc::default())?;
-        assert_eq!(triangle(&device)?, triangle(&host)?);
+        assert_result_eq!(triangle(&device)?, triangle(&host)?);
         let _survivor = device.buffer(&[0u8; 16])?;
         drop(device);
         // The validation layer reports anything that is left, or destroyed twice.

@@ -13,6 +13,7 @@ mod vertex;
 
 #[path = "../../examples/common/mod.rs"]
 mod common;
+mod desktop;
 mod examples;
 #[cfg(feature = "glsl")]
 mod glsl;
@@ -23,7 +24,6 @@ mod scenes;
 mod setup;
 mod specialized;
 mod windows;
-mod xvfb;
 
 mod allocations;
 mod buffers;

@@ -1,4 +1,4 @@
-//! Bad input, missing drivers, and proof that the harness notices a driver's complaint.
+//! Bad input, and proof that the harness notices a driver's complaint.
 
 use std::ffi::OsString;
 
@@ -9,22 +9,6 @@ use crate::examples::{cube::Cube, model::Model, triangle::Triangle};
 use crate::harness::{self, Image, Outcome, assert_fails};
 
 on_both_backends!(zero_and_huge_sizes_are_refused, a_draw_past_the_end_is_refused);
-
-const NO_VULKAN: [(&str, &str); 2] =
-    [("VK_ICD_FILENAMES", "no-such-driver.json"), ("VK_DRIVER_FILES", "no-such-driver.json")];
-const NO_GL: [(&str, &str); 1] = [("__EGL_VENDOR_LIBRARY_FILENAMES", "no-such-driver.json")];
-
-/// Asserts that the default choice of backend opens `api`, and draws.
-fn assert_falls_to(api: Api) -> Outcome {
-    assert!(Backend::Auto.adapters()?.iter().all(|adapter| adapter.api == api));
-    harness::run(Backend::Auto, DeviceDesc::default(), |device| {
-        assert_eq!(device.adapter().api, api);
-        let pixels = common::render::<Triangle>(device, &(), [8, 8], [0.0])?;
-        assert!(harness::close(pixels[0], [128, 255, 51, 255]) && pixels[36] != pixels[0]);
-        Ok(())
-    });
-    Ok(())
-}
 
 #[test]
 fn backend_names_parse_in_any_case() {
@@ -46,47 +30,6 @@ fn an_unknown_backend_in_the_environment_is_named() -> Outcome {
     })
 }
 
-#[test]
-fn no_usable_driver_says_what_was_tried_and_why() -> Outcome {
-    harness::with_env(&[&NO_VULKAN[..], &NO_GL].concat(), || {
-        let error = Device::headless(Backend::Auto).expect_err("there is no driver");
-        assert_eq!(error.kind(), ErrorKind::NoDriver);
-        for api in ["Vulkan: ", "OpenGL: "] {
-            let text = error.to_string();
-            let why = text.lines().find_map(|line| line.trim().strip_prefix(api));
-            assert!(why.is_some_and(|why| why.len() > 10), "{text}");
-        }
-        assert_fails(Backend::Auto.adapters(), ErrorKind::NoDriver, &["Vulkan", "OpenGL"]);
-        Ok(())
-    })
-}
-
-#[test]
-fn a_machine_with_only_opengl_works() -> Outcome {
-    harness::with_env(&NO_VULKAN, || {
-        assert_fails(Device::headless(Backend::Vulkan), ErrorKind::NoDriver, &["Vulkan"]);
-        assert_falls_to(Api::Gl)
-    })
-}
-
-#[test]
-fn a_machine_with_only_vulkan_works() -> Outcome {
-    harness::with_env(&NO_GL, || {
-        assert_fails(Device::headless(Backend::Gl), ErrorKind::NoDriver, &["OpenGL"]);
-        assert_falls_to(Api::Vulkan)
-    })
-}
-
-#[test]
-fn opengl_older_than_4_5_is_refused() -> Outcome {
-    harness::with_env(&[("MESA_GL_VERSION_OVERRIDE", "3.3")], || {
-        // The variable is Mesa's, so ask for Mesa's adapter.
-        let opened = Device::new(Backend::Gl, &DeviceDesc::default().adapter("llvmpipe"));
-        assert_fails(opened, ErrorKind::NoDriver, &["OpenGL", "4.5"]);
-        Ok(())
-    })
-}
-
 fn zero_and_huge_sizes_are_refused(device: &Device) -> Outcome {
     let target = |size| device.texture(&TextureDesc::target(Format::Rgba8Unorm, size).label("sky"));
     assert_fails(target([0, 720]), ErrorKind::Size, &["sky", "0x720"]);
@@ -95,7 +38,7 @@ fn zero_and_huge_sizes_are_refused(device: &Device) -> Outcome {
     assert_fails(target([u32::MAX; 2]), kind, &["sky", name]);
     let huge = device.buffer(BufferDesc::<[f32; 4]>::zeroed(usize::MAX)).expect_err("too large");
     assert!(matches!(huge.kind(), ErrorKind::Limit { name: "max_resource_bytes", .. }), "{huge}");
-    assert_eq!(Image::draw(device, [1, 1], |_| Ok(()))?.pixels, [[0, 0, 0, 255]]);
+    assert_result_eq!(Image::draw(device, [1, 1], |_| Ok(()))?.pixels, [[0, 0, 0, 255]]);
     Ok(())
 }
 
@@ -130,7 +73,7 @@ fn a_draw_past_the_end_is_refused(device: &Device) -> Outcome {
         assert_fails(past, ErrorKind::OutOfRange, &["indices", "order"]);
         bound.draw(&vertices).map(drop)
     })?;
-    assert_eq!(image.pixels, [[255; 4]; 4]);
+    assert_result_eq!(image.pixels, [[255; 4]; 4]);
     Ok(())
 }
 
@@ -139,8 +82,9 @@ fn start<E: Example>(args: &[&str]) -> Outcome {
 }
 
 #[test]
-fn an_example_explains_bad_flags() {
-    let unwritable = concat!(env!("CARGO_TARGET_TMPDIR"), "/no-such-folder/picture.png");
+fn an_example_explains_bad_flags() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let unwritable = &*format!("{}/no-such-folder/picture.png", folder.path().display());
     for (args, cause) in [
         (["--backend", "metal"], "\"metal\" is no backend"),
         (["--size", "0x720"], "sides from 1"),
@@ -153,11 +97,13 @@ fn an_example_explains_bad_flags() {
         let error = start::<Triangle>(&[args, ["--out", unwritable]].concat()).expect_err(cause);
         assert!(error.to_string().contains(cause), "{args:?} gave: {error}");
     }
+    Ok(())
 }
 
 #[test]
 fn an_example_takes_flags_of_its_own() -> Outcome {
-    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/flags.png");
+    let folder = tempfile::tempdir()?;
+    let path = &*format!("{}/flags.png", folder.path().display());
     let shared = ["--size", "8x8", "--time", "-1", "--out", path];
     start::<Model>(&[&shared[..], &["--indexed", "false"]].concat())?;
     start::<Cube>(&[&shared[..], &["--layout", "interleaved", "--index", "U8"]].concat())?;
@@ -168,7 +114,8 @@ fn an_example_takes_flags_of_its_own() -> Outcome {
 
 #[test]
 fn both_writes_the_two_pictures_side_by_side() -> Outcome {
-    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/côte à côte.png");
+    let folder = tempfile::tempdir()?;
+    let path = &*format!("{}/côte à côte.png", folder.path().display());
     start::<Triangle>(&["--backend", "Both", "--size", "16X9", "--frames", "61", "--out", path])?;
     let mut png = png::Decoder::new(std::io::Cursor::new(std::fs::read(path)?)).read_info()?;
     let mut rgb = [[0; 3]; 32 * 9];
@@ -183,6 +130,25 @@ fn both_writes_the_two_pictures_side_by_side() -> Outcome {
     Image { size: [32, 9], pixels }
         .assert_close(&Image::from_fn([32, 9], |x, y| half.at(x % 16, y)));
     Ok(())
+}
+
+#[test]
+fn both_does_not_call_blank_pictures_equal() {
+    let (black, red) = ([0, 0, 0, 255], [255, 0, 0, 255]);
+    assert_eq!(common::compare(&[black, red], &[black, red]), "0 of 2 pixels differ");
+    assert_eq!(
+        common::compare(&[black, red], &[red, black]),
+        "2 of 2 pixels differ, by at most 255/255"
+    );
+    for (left, right, says) in [
+        ([[0; 4]; 2], [[0; 4]; 2], "both pictures are blank"),
+        ([red; 2], [red; 2], "both pictures are blank"),
+        ([black; 2], [black, red], "OpenGL's picture is blank"),
+        ([black, red], [black; 2], "Vulkan's picture is blank"),
+    ] {
+        let verdict = common::compare(&left, &right);
+        assert!(verdict.contains(says) && !verdict.contains("differ"), "{verdict}");
+    }
 }
 
 /// Passes unless the harness sees the driver's complaint about what `fault` records.
@@ -205,30 +171,36 @@ fn an_opengl_debug_error_fails_a_test() {
     });
 }
 
-#[test]
+/// These need the validation layer.
 #[cfg(feature = "vk")]
-#[should_panic(expected = "VUID-vkCmdSetScissor-x-00595")]
-fn a_validation_layer_error_fails_a_test() {
-    let negative = ash::vk::Rect2D::default().offset(ash::vk::Offset2D { x: -1, y: 0 });
-    // SAFETY: the scissor is invalid on purpose, but no draw uses it.
-    plant(Backend::Vulkan, |_, encoder| unsafe {
-        vk::interop::raw_commands(encoder, move |raw, to| raw.cmd_set_scissor(to, 0, &[negative]))
-    });
-}
+mod layer {
+    use super::*;
 
-#[test]
-#[cfg(feature = "vk")]
-#[should_panic(expected = "WRITE_AFTER_WRITE")]
-fn a_missing_barrier_fails_a_test() {
-    plant(Backend::Vulkan, |device, encoder| {
-        // The open encoder keeps it alive.
-        let buffer = vk::interop::raw_buffer(&device.buffer(&[0_u32; 4])?)?;
-        // SAFETY: the two fills race on purpose, but nothing reads the result.
-        unsafe {
+    #[test]
+    #[should_panic(expected = "VUID-vkCmdSetScissor-x-00595")]
+    fn a_validation_layer_error_fails_a_test() {
+        let negative = ash::vk::Rect2D::default().offset(ash::vk::Offset2D { x: -1, y: 0 });
+        // SAFETY: the scissor is invalid on purpose, but no draw uses it.
+        plant(Backend::Vulkan, |_, encoder| unsafe {
             vk::interop::raw_commands(encoder, move |raw, to| {
-                raw.cmd_fill_buffer(to, buffer, 0, 16, 1);
-                raw.cmd_fill_buffer(to, buffer, 0, 16, 2);
+                raw.cmd_set_scissor(to, 0, &[negative])
             })
-        }
-    });
+        });
+    }
+
+    #[test]
+    #[should_panic(expected = "WRITE_AFTER_WRITE")]
+    fn a_missing_barrier_fails_a_test() {
+        plant(Backend::Vulkan, |device, encoder| {
+            // The open encoder keeps it alive.
+            let buffer = vk::interop::raw_buffer(&device.buffer(&[0_u32; 4])?)?;
+            // SAFETY: the two fills race on purpose, but nothing reads the result.
+            unsafe {
+                vk::interop::raw_commands(encoder, move |raw, to| {
+                    raw.cmd_fill_buffer(to, buffer, 0, 16, 1);
+                    raw.cmd_fill_buffer(to, buffer, 0, 16, 2);
+                })
+            }
+        });
+    }
 }

@@ -12,14 +12,29 @@ use crate::probe::Probe;
 const MIB: usize = 1 << 20;
 
 /// One of the sizes that Linux keeps for this process.
+#[cfg(not(windows))]
 pub(crate) fn process_bytes(name: &str) -> usize {
     let status = std::fs::read_to_string("/proc/self/status").expect("this test needs Linux");
     let line = status.lines().find_map(|line| line.strip_prefix(name)?[1..].strip_suffix("kB"));
     1024 * line.and_then(|size| size.trim().parse::<usize>().ok()).expect("a size in kB")
 }
 
+#[cfg(not(windows))]
 fn resident_bytes() -> usize {
     process_bytes("VmRSS")
+}
+
+#[cfg(windows)]
+fn resident_bytes() -> usize {
+    use windows_sys::Win32::System::ProcessStatus::*;
+    let (this_process, size) = (-1, size_of::<PROCESS_MEMORY_COUNTERS>() as u32);
+    // SAFETY: the counters are plain numbers, and have the size that is given.
+    unsafe {
+        let mut counters = std::mem::zeroed();
+        assert_ne!(GetProcessMemoryInfo(this_process, &mut counters, size), 0);
+        assert_ne!(counters.WorkingSetSize, 0, "the system does not count");
+        counters.WorkingSetSize
+    }
 }
 
 fn alone(body: fn(&Device, &Probe) -> Outcome) -> Outcome {

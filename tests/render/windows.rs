@@ -1,12 +1,11 @@
-//! Surfaces, judged by what an X server shows.
+//! Surfaces, judged by what the screen shows.
 
 use std::sync::Arc;
 
 use lockstride::*;
 
-use crate::common::Result;
-use crate::harness::{DriverErrors, Image, Outcome, assert_fails};
-use crate::xvfb::{Server, Window};
+use crate::desktop::*;
+use crate::harness::{Outcome, assert_fails};
 
 /// Makes `name::gl` and `name::vk` tests of each `fn name(desktop: &Desktop) -> Outcome`.
 macro_rules! in_windows {
@@ -35,87 +34,21 @@ in_windows! {
     dropped_and_forgotten_frames_show_nothing,
     an_expired_frame_is_refused,
     device_surface_and_window_drop_in_any_order,
-    a_window_passes_from_one_backend_to_the_other,
+    a_new_surface_or_device_takes_over_a_window,
+    a_new_window_follows_one_of_the_other_backend,
     a_surface_may_be_made_before_the_last_is_dropped,
-    a_window_of_another_display_is_refused,
     misuse_is_an_error_and_drawing_goes_on,
+    a_handle_without_its_optional_parts_opens,
+    any_number_of_frames_in_flight_shows_the_last,
+    frames_that_are_never_shown_take_no_more_memory,
 }
 
-const SIZE: [u32; 2] = [96, 64];
-
-program! {
-    struct Corner {
-        vertex: inline r"
-            #version 450
-            // Counter-clockwise, and past the top left quarter of the target.
-            void main() {
-                vec2 corners[] = vec2[](vec2(0.0), vec2(0.0, 3.0), vec2(-3.0, 0.0));
-                gl_Position = vec4(corners[gl_VertexIndex], 0.0, 1.0);
-            }",
-        fragment: inline r"
-            #version 450
-            out vec4 colour;
-            void main() { colour = vec4(1.0, 0.5, 0.0, 1.0); }",
-    }
-}
-
-struct Desktop {
-    backend: Backend,
-    server: Arc<Server>,
-    errors: DriverErrors,
-}
-
-impl Desktop {
-    fn run(backend: Backend, body: fn(&Self) -> Outcome) -> Outcome {
-        let desktop = Self { backend, server: Server::start()?, errors: Default::default() };
-        let outcome = body(&desktop);
-        desktop.errors.assert_none();
-        outcome
-    }
-
-    fn open(&self, desc: SurfaceDesc) -> Result<(Arc<Window>, Device, Surface)> {
-        let window = self.server.window(0, desc.size)?;
-        let (device, surface) = self.connect(self.backend, &window, desc)?;
-        Ok((window, device, surface))
-    }
-
-    fn connect(
-        &self,
-        backend: Backend,
-        window: &Arc<Window>,
-        desc: SurfaceDesc,
-    ) -> Result<(Device, Surface)> {
-        let validated = self.errors.watch(DeviceDesc::default());
-        Ok(Device::windowed(backend, &validated, window.clone(), &desc)?)
-    }
-}
-
-/// Records an orange top left quarter, on a background with this much green and half blue.
-fn record(device: &Device, target: &Texture, green: f32) -> Result<Encoder> {
-    let pipeline =
-        device.pipeline(Corner, &PipelineDesc::new(target.formats()).cull(Cull::Back))?;
-    let mut encoder = device.encoder();
-    encoder.render(target.clear([0.0, green, 0.5, 1.0]))?.bind(&pipeline)?.draw(Draw::count(3))?;
-    Ok(encoder)
-}
-
-fn acquire<'a>(device: &'a Device, surface: &'a mut Surface) -> Result<Frame<'a>> {
-    Ok(surface.acquire(device)?.ok_or("the frame was skipped")?)
-}
-
-fn show(device: &Device, surface: &mut Surface, green: f32) -> Result {
-    let frame = acquire(device, surface)?;
-    device.submit(record(device, &frame, green)?)?;
-    Ok(frame.present()?)
-}
-
-/// What `record` draws, where 0.5 is stored as `half`.
-fn picture(size: [u32; 2], half: u8, green: u8) -> Image {
-    let inside = |x, y| x < size[0] / 2 && y < size[1] / 2;
-    Image::from_fn(
-        size,
-        |x, y| if inside(x, y) { [255, half, 0, 255] } else { [0, green, half, 255] },
-    )
+// Windows has one display, and a window there stays with the API that first drew to it.
+#[cfg(not(windows))]
+in_windows! {
+    a_window_passes_from_one_backend_to_the_other,
+    a_window_of_another_display_is_refused,
+    a_device_may_be_opened_before_the_last_is_dropped,
 }
 
 fn a_frame_is_upright_and_encoded_as_asked(desktop: &Desktop) -> Outcome {
@@ -277,10 +210,18 @@ fn device_surface_and_window_drop_in_any_order(desktop: &Desktop) -> Outcome {
     Ok(())
 }
 
-fn a_window_passes_from_one_backend_to_the_other(desktop: &Desktop) -> Outcome {
-    let window = desktop.server.window(0, SIZE)?;
-    let other = if desktop.backend == Backend::Gl { Backend::Vulkan } else { Backend::Gl };
-    for (backend, green) in [(desktop.backend, 0), (other, 255), (desktop.backend, 0)] {
+fn other(backend: Backend) -> Backend {
+    if backend == Backend::Gl { Backend::Vulkan } else { Backend::Gl }
+}
+
+/// Opens a device on each backend in turn, for the window that `window` gives.
+fn hand_over(
+    desktop: &Desktop,
+    backends: [Backend; 3],
+    window: impl Fn() -> crate::common::Result<Arc<Window>>,
+) -> Outcome {
+    for (backend, green) in backends.into_iter().zip([0, 255, 0]) {
+        let window = window()?;
         let (device, mut surface) = desktop.connect(backend, &window, SurfaceDesc::new(SIZE))?;
         show(&device, &mut surface, f32::from(green) / 255.0)?;
         window.assert_shows(&picture(SIZE, 188, green))?;
@@ -294,6 +235,34 @@ fn a_window_passes_from_one_backend_to_the_other(desktop: &Desktop) -> Outcome {
     Ok(())
 }
 
+fn a_new_surface_or_device_takes_over_a_window(desktop: &Desktop) -> Outcome {
+    let window = desktop.server.window(0, SIZE)?;
+    hand_over(desktop, [desktop.backend; 3], || Ok(window.clone()))
+}
+
+fn a_new_window_follows_one_of_the_other_backend(desktop: &Desktop) -> Outcome {
+    let backends = [desktop.backend, other(desktop.backend), desktop.backend];
+    hand_over(desktop, backends, || desktop.server.window(0, SIZE))
+}
+
+#[cfg(not(windows))]
+fn a_window_passes_from_one_backend_to_the_other(desktop: &Desktop) -> Outcome {
+    let window = desktop.server.window(0, SIZE)?;
+    let backends = [desktop.backend, other(desktop.backend), desktop.backend];
+    hand_over(desktop, backends, || Ok(window.clone()))
+}
+
+#[cfg(not(windows))]
+fn a_device_may_be_opened_before_the_last_is_dropped(desktop: &Desktop) -> Outcome {
+    let (window, old, mut old_surface) = desktop.open(SurfaceDesc::new(SIZE))?;
+    show(&old, &mut old_surface, 0.0)?;
+    let (device, mut surface) =
+        desktop.connect(desktop.backend, &window, SurfaceDesc::new(SIZE))?;
+    drop((old_surface, old));
+    show(&device, &mut surface, 1.0)?;
+    window.assert_shows(&picture(SIZE, 188, 255))
+}
+
 fn a_surface_may_be_made_before_the_last_is_dropped(desktop: &Desktop) -> Outcome {
     let (window, device, mut surface) = desktop.open(SurfaceDesc::new(SIZE))?;
     show(&device, &mut surface, 0.0)?;
@@ -305,6 +274,7 @@ fn a_surface_may_be_made_before_the_last_is_dropped(desktop: &Desktop) -> Outcom
     window.assert_shows(&picture(SIZE, 128, 255))
 }
 
+#[cfg(not(windows))]
 fn a_window_of_another_display_is_refused(desktop: &Desktop) -> Outcome {
     let (_window, device, _surface) = desktop.open(SurfaceDesc::new(SIZE))?;
     let stranger = Server::start()?.window(0, SIZE)?;
@@ -330,4 +300,43 @@ fn misuse_is_an_error_and_drawing_goes_on(desktop: &Desktop) -> Outcome {
     surface.resize(SIZE);
     show(&device, &mut surface, 1.0)?;
     window.assert_shows(&picture(SIZE, 188, 255))
+}
+
+/// An XCB handle may lack its visual, and a Win32 one its `hinstance`.
+fn a_handle_without_its_optional_parts_opens(desktop: &Desktop) -> Outcome {
+    let mut window = desktop.server.window(0, SIZE)?;
+    Arc::get_mut(&mut window).expect("it is new").is_bare = true;
+    let (device, mut surface) =
+        desktop.connect(desktop.backend, &window, SurfaceDesc::new(SIZE))?;
+    show(&device, &mut surface, 1.0)?;
+    window.assert_shows(&picture(SIZE, 188, 255))
+}
+
+fn any_number_of_frames_in_flight_shows_the_last(desktop: &Desktop) -> Outcome {
+    for frames in 1..=3 {
+        let desc = SurfaceDesc::new(SIZE).frames_in_flight(frames);
+        let (window, device, mut surface) = desktop.open(desc)?;
+        (0..8).try_for_each(|_| show(&device, &mut surface, 0.5))?;
+        show(&device, &mut surface, 1.0)?;
+        window.assert_shows(&picture(SIZE, 188, 255))?;
+    }
+    Ok(())
+}
+
+fn frames_that_are_never_shown_take_no_more_memory(desktop: &Desktop) -> Outcome {
+    let (_window, device, mut surface) = desktop.open(SurfaceDesc::new(SIZE))?;
+    drop(acquire(&device, &mut surface)?);
+    let first = device.memory();
+    let image_bytes = u64::from(SIZE[0] * SIZE[1] * 4);
+    assert!(first.objects > 0 && first.bytes == first.objects as u64 * image_bytes, "{first:?}");
+    for frame in 0..300 {
+        if frame % 10 == 9 {
+            // The images are made again, with no submit that would free the old ones.
+            surface.resize([1, 1]);
+            surface.resize(SIZE);
+        }
+        drop(acquire(&device, &mut surface)?);
+        assert_eq!(device.memory(), first, "after frame {frame}");
+    }
+    Ok(())
 }

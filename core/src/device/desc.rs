@@ -7,8 +7,10 @@ use crate::{Limits, Messages};
 #[non_exhaustive]
 #[must_use]
 pub struct DeviceDesc {
-    /// Part of the adapter's name, in any letter case. Empty takes the best: discrete first.
+    /// The adapter's name, or a part of it, in any letter case. Empty takes the best.
     pub adapter: String,
+    /// Whether an integrated GPU is tried before a discrete one.
+    pub low_power: bool,
     /// Whether the driver checks calls too. lockstride's own checks are always on.
     pub validation: Validation,
     /// Where the driver's messages go.
@@ -23,6 +25,7 @@ impl Default for DeviceDesc {
     fn default() -> Self {
         Self {
             adapter: String::new(),
+            low_power: false,
             validation: if cfg!(debug_assertions) {
                 Validation::IfInstalled
             } else {
@@ -36,9 +39,14 @@ impl Default for DeviceDesc {
 }
 
 impl DeviceDesc {
-    /// Picks the adapter whose name contains `name`.
+    /// Picks the adapter that has this name, or else the best whose name contains it.
     pub fn adapter(self, name: &str) -> Self {
         Self { adapter: name.into(), ..self }
+    }
+
+    /// Prefers an integrated GPU, which spares a laptop's battery, or a discrete one.
+    pub fn low_power(self, low_power: bool) -> Self {
+        Self { low_power, ..self }
     }
 
     /// Switches the driver's checks on or off.
@@ -70,13 +78,17 @@ impl DeviceDesc {
 }
 
 /// Whether the Vulkan validation layer or OpenGL's debug output runs.
+///
+/// Layers before 1.4.309 can crash when one thread opens or drops a device while another uses its
+/// own, so with those, devices take turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Validation {
     /// It does not. The default in release builds.
     Off,
-    /// It does where it is installed. The default in debug builds.
+    /// It does where it is installed, unless it is another device's turn. The default in debug builds.
     IfInstalled,
-    /// It does, or the device fails to open.
+    /// It does, or the device fails to open. Opening waits for another thread's turn to end, for at
+    /// most 30 seconds.
     Required,
 }

@@ -28,7 +28,8 @@ impl std::fmt::Display for Api {
 pub struct Adapter {
     /// The API that reaches it.
     pub api: Api,
-    /// Its name, which [`DeviceDesc::adapter`](crate::DeviceDesc::adapter) picks it by.
+    /// Its name, which [`DeviceDesc::adapter`](crate::DeviceDesc::adapter) picks it by. A second
+    /// GPU of the same model has ` #2` at its end, and so on.
     pub name: String,
     /// Its kind.
     pub kind: AdapterKind,
@@ -81,6 +82,23 @@ bitflags::bitflags! {
         const DEPTH_BIAS_CLAMP = 1 << 8;
         /// GPU timers.
         const TIMERS = 1 << 9;
+
+        // Only a Vulkan portability driver, such as MoltenVK, may lack the rest.
+
+        /// [`Topology::TriangleFan`](crate::Topology::TriangleFan).
+        const TRIANGLE_FANS = 1 << 16;
+        /// Tessellation into `isolines`.
+        const ISOLINES = 1 << 17;
+        /// Tessellation in `point_mode`.
+        const POINT_MODE = 1 << 18;
+        /// `interpolateAtCentroid`, `interpolateAtSample` and `interpolateAtOffset`.
+        const INTERPOLATION_FUNCTIONS = 1 << 19;
+        /// Samplers with a depth comparison.
+        const SHADOW_SAMPLERS = 1 << 20;
+        /// Vertex attributes that end past their stream's stride.
+        const ATTRIBUTES_PAST_STRIDE = 1 << 21;
+        /// Vertex streams with a stride of zero, and defaults for attributes, which are one.
+        const ZERO_STRIDE = 1 << 22;
     }
 }
 
@@ -168,6 +186,10 @@ limits! {
         max_geometry_invocations = 32,
         /// The vertices of a patch.
         max_patch_vertices = 32,
+        /// The components of a tessellation control stage's `patch` outputs.
+        max_patch_components = 120,
+        /// The components that a control stage writes for one patch: those, and all its vertices'.
+        max_tessellation_components = 2048,
         /// The invocations in a workgroup.
         max_workgroup_invocations = 128,
         /// The bytes of a workgroup's `shared` variables.
@@ -186,6 +208,8 @@ limits! {
         uniform_alignment = 256,
         /// What the byte offset of a storage binding must be a multiple of.
         storage_alignment = 256,
+        /// What the stride of a vertex stream must be a multiple of. Only MoltenVK and its like ask more.
+        vertex_stride_alignment = 1,
     }
 }
 
@@ -236,7 +260,7 @@ pub struct DeviceInfo {
     pub adapter: Adapter,
     /// What it can do.
     pub capabilities: Capabilities,
-    /// How far.
+    /// The device's limits.
     pub limits: Limits,
     /// One entry for each of [`Format::ALL`].
     pub formats: Vec<FormatSupport>,

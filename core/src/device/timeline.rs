@@ -16,7 +16,7 @@ const MAX_MAPPED_BYTES: u64 = 64 << 20;
 /// The driver, with the work that it has been given.
 pub(crate) struct Timeline {
     pub(crate) driver: Box<dyn Driver>,
-    submitted: u64,
+    pub(crate) submitted: u64,
     pub(crate) completed: u64,
     in_flight: VecDeque<(u64, Box<Recording>)>,
     /// Uploads whose submission failed. Resources are unusable without them, so they are retried.

@@ -8,6 +8,7 @@
 //! undefined behaviour, and they follow the conventions that `lockstride` documents.
 
 mod buffer;
+mod connect;
 mod index;
 mod list;
 mod pipeline;
@@ -19,6 +20,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub use buffer::*;
+pub use connect::*;
 pub use index::*;
 pub use list::*;
 pub use pipeline::*;
@@ -26,33 +28,8 @@ pub use queue::*;
 pub use surface::*;
 pub use texture::*;
 
+use crate::Result;
 pub use crate::device::info::DeviceInfo;
-use crate::error::ensure;
-use crate::{Adapter, DeviceDesc, Error, ErrorKind, Result};
-
-/// A way to find adapters and open devices: a backend, or a choice between several.
-pub trait Connect {
-    /// The usable adapters, best first.
-    fn adapters(&self) -> Result<Vec<Adapter>>;
-
-    /// Opens a device, which can present to `window` if one is given.
-    fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn Driver>>;
-}
-
-/// Tries adapters in turn, for [`Connect::connect`]. If none opens, the error gives each one's reason.
-pub fn first_to_open<D: Driver>(
-    attempts: impl Iterator<Item = Result<D>>,
-) -> Result<Box<dyn Driver>> {
-    let mut refusals = Vec::new();
-    for attempt in attempts {
-        match attempt {
-            Ok(driver) => return Ok(Box::new(driver)),
-            Err(error) => refusals.push(error.to_string()),
-        }
-    }
-    ensure!(!refusals.is_empty(), NoDriver, "no adapter was found");
-    Err(Error::new(ErrorKind::NoDriver, refusals.join("; ")))
-}
 
 /// The half of a backend that stays on the device's thread. Dropping it waits for the GPU.
 ///

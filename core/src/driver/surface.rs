@@ -6,7 +6,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 
 use super::Object;
 use crate::error::{ensure, error};
-use crate::{Format, Result, SurfaceDesc};
+use crate::{Format, Result};
 
 /// A window from any windowing library.
 pub trait WindowHandle: HasWindowHandle + HasDisplayHandle + Send + Sync {}
@@ -45,6 +45,41 @@ pub unsafe trait Surfaces {
     fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn Swapchain>>;
 }
 
+/// What a swapchain's images are made for.
+#[derive(Clone, Copy, Debug)]
+pub struct SwapchainDesc {
+    /// The size that the user gave, which is not empty.
+    pub size: [u32; 2],
+    /// Whether what is drawn is encoded as sRGB.
+    pub srgb: bool,
+    /// When a presented image is shown.
+    pub mode: PresentMode,
+    /// The most frames that the core lets the GPU fall behind by, from 1 to 3.
+    pub frames_in_flight: u32,
+}
+
+/// When a presented image is shown, in Vulkan's terms. A backend takes the nearest that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PresentMode {
+    /// In turn, one at each refresh. Acquiring or presenting waits for that.
+    Fifo,
+    /// At the next refresh, unless a newer one replaces it. Nothing waits for the display.
+    Mailbox,
+    /// At once, which may tear.
+    Immediate,
+}
+
+/// What came of asking a swapchain for an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acquired {
+    /// Later submissions may draw to the image with this index.
+    Image(usize),
+    /// The window changed, so the swapchain must be configured again.
+    Outdated,
+    /// No image came free in time. The swapchain is still good.
+    TimedOut,
+}
+
 /// The images that a window shows in turn. It may be dropped before or after the driver.
 ///
 /// # Safety
@@ -59,15 +94,15 @@ pub unsafe trait Swapchain {
     ///
     /// # Safety
     ///
-    /// The size is not empty. The old images will not be used again.
-    unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)>;
+    /// The old images will not be used again.
+    unsafe fn configure(&mut self, desc: &SwapchainDesc) -> Result<([u32; 2], Vec<Object>)>;
 
-    /// Waits for an image that later submissions may draw to. `None` asks to be configured again.
+    /// Waits for a free image.
     ///
     /// # Safety
     ///
     /// It has images, and none is acquired.
-    unsafe fn acquire(&mut self) -> Result<Option<usize>>;
+    unsafe fn acquire(&mut self) -> Result<Acquired>;
 
     /// Shows an image once the work submitted so far is done.
     ///

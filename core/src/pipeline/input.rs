@@ -6,7 +6,7 @@ use crate::error::{ensure, error, within};
 use crate::matching::{InputLink, InputSource};
 use crate::shader::Scalar;
 use crate::vertex::{Component, Conversion};
-use crate::{Layout, MAX_STREAMS, Result, Step, VertexFormat};
+use crate::{Capabilities, Layout, MAX_STREAMS, Result, Step, VertexFormat};
 
 /// What a draw must know of a vertex stream.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +43,17 @@ impl Check<'_> {
                 "the stride of `{}`",
                 stream.name
             );
+            let (Layout { name, stride, .. }, limits) = (stream, &self.info.limits);
+            let alignment = limits.vertex_stride_alignment.max(1);
+            ensure!(
+                stride.is_multiple_of(alignment),
+                Unsupported,
+                "the stride of `{name}` is {stride}, but this device's `vertex_stride_alignment` \
+                 is {alignment}"
+            );
+            if *stride == 0 {
+                self.info.require(Capabilities::ZERO_STRIDE, format_args!("`{name}`"))?;
+            }
         }
         Ok(())
     }
@@ -74,6 +85,8 @@ impl Check<'_> {
                 }
                 InputSource::Default(index) => {
                     let (name, value) = defaults[index];
+                    let what = format_args!("the default `{name}`");
+                    self.info.require(Capabilities::ZERO_STRIDE, what)?;
                     let (format, bits) = encode_default(name, value, input.scalar)?;
                     let offset = size_of_val(inputs.defaults.as_slice()) as u32;
                     inputs.defaults.push(bits);
@@ -97,6 +110,9 @@ impl Check<'_> {
                 .ok_or_else(|| {
                     error!(Unsupported, "{name} is {format}, which this device cannot read")
                 })?;
+            if streams.get(stream).is_some_and(|layout| offset + format.size() > layout.stride) {
+                self.info.require(Capabilities::ATTRIBUTES_PAST_STRIDE, &name)?;
+            }
             inputs.attributes.push(VertexInput { location, stream: stream as u32, offset, format });
         }
         Ok(inputs)

@@ -1,6 +1,7 @@
 //! Pipelines: a program with everything that a device must know to run it.
 
 mod check;
+mod code;
 mod desc;
 mod formats;
 mod input;
@@ -151,7 +152,7 @@ impl Device {
         let constants = check.constants(desc.constants)?;
         let state = match interface.workgroup {
             Some(workgroup) => check.workgroup(workgroup, &constants).map(|()| None)?,
-            None => Some(check.graphics(desc)?),
+            None => Some(check.graphics(shader, desc)?),
         };
         let Inputs { shapes, attributes, defaults } =
             check.inputs(&*self.timeline().driver, streams, desc.defaults, &links.inputs)?;

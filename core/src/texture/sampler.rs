@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::device::Owned;
 use crate::driver::Object;
 use crate::error::{Label, ensure, within};
-use crate::{Compare, Device, Result};
+use crate::{Capabilities, Compare, Device, Result};
 
 /// How a shader reads a texture.
 #[derive(Clone, Debug)]
@@ -125,6 +125,9 @@ impl Device {
         // With a nearest filter, drivers each do something else.
         let defined = desc.anisotropy <= 1 || !desc.filters().contains(&Filter::Nearest);
         ensure!(defined, Invalid, "an anisotropic sampler needs linear filters");
+        if desc.compare.is_some() {
+            self.shared.info.require(Capabilities::SHADOW_SAMPLERS, "a sampler that compares")?;
+        }
         let desc = desc.anisotropy(desc.anisotropy.min(self.limits().max_anisotropy).max(1));
         let count = || Arc::strong_count(&self.samplers);
         if count() as u64 > self.limits().max_samplers.into() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lockstride::driver::{Object, Swapchain};
+use lockstride::driver::{Acquired, Object, Swapchain, SwapchainDesc};
 use lockstride::*;
 use winit::raw_window_handle::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle,
@@ -27,8 +27,12 @@ impl HasDisplayHandle for NoWindow {
 impl Probe {
     /// A plain surface of 2x2 pixels.
     pub(crate) fn surface(&self, device: &Device) -> Result<Surface> {
+        self.surface_with(device, SurfaceDesc::new([2, 2]))
+    }
+
+    pub(crate) fn surface_with(&self, device: &Device, desc: SurfaceDesc) -> Result<Surface> {
         self.state().loader = Some(device.loader());
-        device.surface(Arc::new(NoWindow), &SurfaceDesc::new([2, 2]).srgb(false))
+        device.surface(Arc::new(NoWindow), &desc.srgb(false))
     }
 }
 
@@ -53,7 +57,7 @@ unsafe impl Swapchain for MockSwapchain {
         Ok(Format::Rgba8Unorm)
     }
 
-    unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)> {
+    unsafe fn configure(&mut self, desc: &SwapchainDesc) -> Result<([u32; 2], Vec<Object>)> {
         (self.usable, self.acquired) = (false, None);
         self.probe.attempt("configure")?;
         let image = || self.loader.texture(&TextureDesc::target(Format::Rgba8Unorm, desc.size));
@@ -63,7 +67,7 @@ unsafe impl Swapchain for MockSwapchain {
         Ok((desc.size, images))
     }
 
-    unsafe fn acquire(&mut self) -> Result<Option<usize>> {
+    unsafe fn acquire(&mut self) -> Result<Acquired> {
         assert!(self.usable && self.acquired.is_none(), "the swapchain has no image to give");
         self.probe.attempt("acquire")?;
         let outdated = &mut self.probe.state().outdated;
@@ -71,7 +75,7 @@ unsafe impl Swapchain for MockSwapchain {
         *outdated = outdated.saturating_sub(1);
         self.frames += 1;
         self.acquired = self.usable.then_some(self.frames % 2);
-        Ok(self.acquired)
+        Ok(self.acquired.map_or(Acquired::Outdated, Acquired::Image))
     }
 
     unsafe fn present(&mut self, image: usize) -> Result<()> {

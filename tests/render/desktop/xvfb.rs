@@ -14,7 +14,7 @@ use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, ImageFormat, Wi
 use x11rb::xcb_ffi::XCBConnection;
 
 use crate::common::Result;
-use crate::harness::{Image, close};
+use crate::harness::Image;
 
 pub(crate) struct Server {
     connection: XCBConnection,
@@ -60,7 +60,7 @@ impl Server {
         let (root, visual, rest) = (screen.root, screen.root_visual, Default::default());
         x.create_window(24, id, root, left, 0, width, height, 0, class, visual, &rest)?.check()?;
         x.map_window(id)?.check()?;
-        Ok(Arc::new(Window { server: self.clone(), id, visual }))
+        Ok(Arc::new(Window { server: self.clone(), id, visual, is_bare: false }))
     }
 }
 
@@ -68,6 +68,8 @@ pub(crate) struct Window {
     server: Arc<Server>,
     id: u32,
     visual: u32,
+    /// Whether its handle leaves out what it may.
+    pub(crate) is_bare: bool,
 }
 
 impl Window {
@@ -76,26 +78,13 @@ impl Window {
         Ok(self.server.connection.configure_window(self.id, &size)?.check()?)
     }
 
-    fn screenshot(&self) -> Result<Image> {
+    pub(super) fn screenshot(&self) -> Result<Image> {
         let x = &self.server.connection;
         let shape = x.get_geometry(self.id)?.reply()?;
         let (width, height) = (shape.width, shape.height);
         let bgrx = x.get_image(ImageFormat::Z_PIXMAP, self.id, 0, 0, width, height, !0)?.reply()?;
         let pixels = bgrx.data.as_chunks().0.iter().map(|&[b, g, r, _]| [r, g, b, 255]).collect();
         Ok(Image { size: [width.into(), height.into()], pixels })
-    }
-
-    /// Asserts that the window comes to show `expected`. Neither API says when a frame has arrived.
-    #[track_caller]
-    pub(crate) fn assert_shows(&self, expected: &Image) -> Result {
-        for _ in 0..200 {
-            if self.screenshot()?.pixels.iter().zip(&expected.pixels).all(|(&a, &b)| close(a, b)) {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(50));
-        }
-        self.screenshot()?.assert_close(expected);
-        Ok(())
     }
 }
 
@@ -116,7 +105,7 @@ impl HasDisplayHandle for Window {
 impl HasWindowHandle for Window {
     fn window_handle(&self) -> std::result::Result<WindowHandle<'_>, HandleError> {
         let mut handle = XcbWindowHandle::new(NonZero::new(self.id).expect("zero is no window"));
-        handle.visual_id = NonZero::new(self.visual);
+        handle.visual_id = NonZero::new(self.visual).filter(|_| !self.is_bare);
         // SAFETY: the window exists until `self` is dropped.
         Ok(unsafe { WindowHandle::borrow_raw(handle.into()) })
     }

@@ -1,17 +1,13 @@
 //! An engine on raw glow takes only the derive: `LAYOUT` configures its vertex array.
 
+mod context;
+#[path = "../raw_scene/mod.rs"]
 mod raw_scene;
 
 use std::process::ExitCode;
 
 use bytemuck::cast_slice;
 use glow::HasContext;
-use glutin::api::egl::context::PossiblyCurrentContext;
-use glutin::api::egl::device::Device;
-use glutin::api::egl::display::Display;
-use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
-use glutin::context::{ContextApi, ContextAttributesBuilder, Version};
-use glutin::display::GlDisplay;
 use lockstride::gl::VertexArraySetup;
 use raw_scene::{CORNERS, INSTANCES, Result, STREAMS, placements};
 
@@ -20,19 +16,17 @@ fn main() -> ExitCode {
 }
 
 fn render(size: [u32; 2]) -> Result<Vec<u8>> {
-    let (display, _context) = Device::query_devices()?
-        .find_map(|device| current_context(&device).ok())
-        .ok_or("no EGL device offers OpenGL 4.5")?;
+    let context = context::Context::new()?;
     let [width, height] = size.map(|side| side as i32);
     let mut pixels = vec![0; (width * height * 4) as usize];
 
     // SAFETY: the context is current, and owns every object until it is dropped. The draw stays
     // inside the buffers, and `pixels` has the size of the read.
     unsafe {
-        let gl = glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
+        let gl = glow::Context::from_loader_function_cstr(|name| context.function(name));
 
         // These lines are all that lockstride does here.
-        let setup = VertexArraySetup::load(|name| display.get_proc_address(name));
+        let setup = VertexArraySetup::load(|name| context.function(name));
         let vertex_array = gl.create_named_vertex_array()?;
         setup.ok_or("no direct state access")?.configure(&gl, vertex_array, &STREAMS);
 
@@ -62,21 +56,6 @@ fn render(size: [u32; 2]) -> Result<Vec<u8>> {
     Ok(pixels.rchunks(width as usize * 4).flatten().copied().collect())
 }
 
-fn current_context(device: &Device) -> Result<(Display, PossiblyCurrentContext)> {
-    let template = ConfigTemplateBuilder::new()
-        .with_api(Api::OPENGL)
-        .with_surface_type(ConfigSurfaceTypes::empty());
-    let attributes = ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 5))));
-    // SAFETY: no window or display handles are passed.
-    unsafe {
-        let display = Display::with_device(device, None)?;
-        let config = display.find_configs(template.build())?.next().ok_or("no config")?;
-        let context = display.create_context(&config, &attributes.build(None))?;
-        Ok((display, context.make_current_surfaceless()?))
-    }
-}
-
 /// # Safety
 ///
 /// `gl` is current.
@@ -85,8 +64,8 @@ unsafe fn program(gl: &glow::Context) -> Result<glow::Program> {
     unsafe {
         let program = gl.create_program()?;
         for (stage, source) in [
-            (glow::VERTEX_SHADER, include_str!("raw_scene/scene.vert")),
-            (glow::FRAGMENT_SHADER, include_str!("raw_scene/scene.frag")),
+            (glow::VERTEX_SHADER, include_str!("../raw_scene/scene.vert")),
+            (glow::FRAGMENT_SHADER, include_str!("../raw_scene/scene.frag")),
         ] {
             let shader = gl.create_shader(stage)?;
             gl.shader_source(shader, source);

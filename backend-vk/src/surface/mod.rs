@@ -3,63 +3,30 @@
 //! Acquiring and presenting each submit one barrier of their own, so a frame's image is an ordinary
 //! target to the encoders in between.
 
+mod fit;
+mod window;
+
 use std::sync::Arc;
 
 use ash::{khr, vk};
-use lockstride_core::driver::{self, Object, Surfaces, Window};
-use lockstride_core::{Error, ErrorKind, Format, Result, SurfaceDesc, TextureDesc};
+use lockstride_core::driver::{
+    self, Acquired, Object, PresentMode, Surfaces, SwapchainDesc, Window,
+};
+use lockstride_core::{Error, ErrorKind, Format, Result, TextureDesc};
 
+use self::fit::Fit;
+pub(crate) use self::window::Surface;
 use crate::convert::{self, During};
 use crate::driver::Driver;
 use crate::gpu::{Gpu, Owner};
-use crate::instance::Instance;
 use crate::recorder::command_buffers;
 use crate::texture::{Image, Memory};
 use crate::transfer::image_barrier;
 
-const FRAMES_IN_FLIGHT: usize = 2;
 /// A hidden window may never free an image. After this long the frame is skipped.
 const ACQUIRE_TIMEOUT_NS: u64 = 1_000_000_000;
 const DRAWING: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT;
 const EVERYTHING: vk::PipelineStageFlags2 = vk::PipelineStageFlags2::ALL_COMMANDS;
-
-pub(crate) struct Surface {
-    raw: vk::SurfaceKHR,
-    calls: khr::surface::Instance,
-    _instance: Arc<Instance>,
-    pub(crate) window: Window,
-}
-
-impl Surface {
-    pub(crate) fn new(instance: &Arc<Instance>, window: Window) -> Result<Self> {
-        let lost = |error| Error::new(ErrorKind::SurfaceLost, error);
-        let (display, handle) = (
-            window.display_handle().map_err(lost)?.as_raw(),
-            window.window_handle().map_err(lost)?.as_raw(),
-        );
-        // SAFETY: the surface keeps the window and the instance alive.
-        let raw = unsafe {
-            ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None)
-        }
-        .during("creating a surface")?;
-        let calls = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { raw, calls, _instance: instance.clone(), window })
-    }
-
-    pub(crate) fn is_reached_from(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
-        // SAFETY: both come from one instance.
-        unsafe {
-            self.calls.get_physical_device_surface_support(physical, family, self.raw) == Ok(true)
-        }
-    }
-}
-
-impl Drop for Surface {
-    fn drop(&mut self) {
-        // SAFETY: each swapchain keeps it alive, and is gone.
-        unsafe { self.calls.destroy_surface(self.raw, None) }
-    }
-}
 
 /// A `VkSwapchainKHR`. Its images keep it alive.
 struct Chain {
@@ -87,6 +54,9 @@ struct Configured {
     /// Each is signalled when its image is free, and when its frame is done.
     frames: Vec<(Owner<vk::Semaphore>, Owner<vk::Fence>)>,
     frame: usize,
+    fit: Fit,
+    /// Whether acquiring the current image said that it is suboptimal.
+    suboptimal: bool,
     outdated: bool,
 }
 
@@ -115,13 +85,7 @@ unsafe impl Surfaces for Driver {
 // SAFETY: an image is drawn only after its semaphore, and presented only after its drawing.
 unsafe impl driver::Swapchain for Swapchain {
     fn format(&self, srgb: bool) -> Result<Format> {
-        // SAFETY: both come from one instance.
-        let offered = unsafe {
-            self.surface
-                .calls
-                .get_physical_device_surface_formats(self.gpu.physical.raw, self.surface.raw)
-        };
-        let offered = offered.during("listing surface formats")?;
+        let offered = self.surface.formats(self.gpu.physical.raw)?;
         let wanted = if srgb {
             [Format::Bgra8Srgb, Format::Rgba8Srgb]
         } else {
@@ -136,13 +100,14 @@ unsafe impl driver::Swapchain for Swapchain {
         wanted.into_iter().find(is_offered).ok_or_else(missing)
     }
 
-    unsafe fn configure(&mut self, desc: &SurfaceDesc) -> Result<([u32; 2], Vec<Object>)> {
+    unsafe fn configure(&mut self, desc: &SwapchainDesc) -> Result<([u32; 2], Vec<Object>)> {
         let (gpu, format) = (&self.gpu, self.format(desc.srgb)?);
         // SAFETY: once the queue is idle nothing uses the old chain, and the new one is what the
         // surface allows.
         unsafe {
             gpu.queue_wait_idle(*gpu.queue.lock()).during("vkQueueWaitIdle")?;
-            let info = self.describe(desc, format)?;
+            let allowed = self.surface.capabilities(gpu.physical.raw)?;
+            let info = self.describe(desc, format, &allowed)?;
             let size = [info.image_extent.width, info.image_extent.height];
             if size.contains(&0) {
                 return Ok((size, Vec::new()));
@@ -165,7 +130,7 @@ unsafe impl driver::Swapchain for Swapchain {
             let chain = Arc::new(chain);
 
             let (_pool, transitions) = record_transitions(gpu, &images)?;
-            let frames = (0..FRAMES_IN_FLIGHT).map(|_| {
+            let frames = (0..desc.frames_in_flight).map(|_| {
                 let info = vk::FenceCreateInfo::default().flags(vk::FenceCreateFlags::SIGNALED);
                 Ok((
                     semaphore(gpu)?,
@@ -179,6 +144,8 @@ unsafe impl driver::Swapchain for Swapchain {
                 _pool,
                 frames,
                 frame: 0,
+                fit: Fit::new(&allowed),
+                suboptimal: false,
                 outdated: false,
             });
             let desc = TextureDesc::target(format, size);
@@ -189,11 +156,10 @@ unsafe impl driver::Swapchain for Swapchain {
         }
     }
 
-    unsafe fn acquire(&mut self) -> Result<Option<usize>> {
+    unsafe fn acquire(&mut self) -> Result<Acquired> {
         let Some(this) = self.configured.as_mut().filter(|this| !this.outdated) else {
-            return Ok(None);
+            return Ok(Acquired::Outdated);
         };
-        this.frame = (this.frame + 1) % FRAMES_IN_FLIGHT;
         let (gpu, (free, done)) = (&self.gpu, &this.frames[this.frame]);
         // SAFETY: after its fence, the frame's semaphore is unsignalled and nothing waits on it.
         unsafe {
@@ -204,12 +170,11 @@ unsafe impl driver::Swapchain for Swapchain {
                 free.raw,
                 vk::Fence::null(),
             ) {
-                Err(
-                    vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::TIMEOUT | vk::Result::NOT_READY,
-                ) => return Ok(None),
+                Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(Acquired::Outdated),
+                Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(Acquired::TimedOut),
                 acquired => {
                     let (image, suboptimal) = acquired.during("vkAcquireNextImageKHR")?;
-                    this.outdated = suboptimal;
+                    this.suboptimal = suboptimal;
                     image as usize
                 }
             };
@@ -220,7 +185,7 @@ unsafe impl driver::Swapchain for Swapchain {
                 vk::SubmitInfo2::default().wait_semaphore_infos(&wait),
                 vk::Fence::null(),
             )?;
-            Ok(Some(image))
+            Ok(Acquired::Image(image))
         }
     }
 
@@ -235,7 +200,7 @@ unsafe impl driver::Swapchain for Swapchain {
             .swapchains(&chains)
             .image_indices(&images);
         // SAFETY: the image is acquired. After a failure the core configures again.
-        unsafe {
+        let presented = unsafe {
             gpu.reset_fences(&[done]).during("vkResetFences")?;
             submit(
                 gpu,
@@ -243,11 +208,17 @@ unsafe impl driver::Swapchain for Swapchain {
                 vk::SubmitInfo2::default().signal_semaphore_infos(&signal),
                 done,
             )?;
-            this.outdated |= match this.chain.calls.queue_present(*gpu.queue.lock(), &info) {
-                Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => true,
-                presented => presented.during("vkQueuePresentKHR")?,
-            };
-        }
+            this.chain.calls.queue_present(*gpu.queue.lock(), &info)
+        };
+        this.frame = (this.frame + 1) % this.frames.len();
+        this.outdated = if presented == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
+            true
+        } else if presented.during("vkQueuePresentKHR")? || this.suboptimal {
+            this.fit.has_changed(&self.surface.capabilities(gpu.physical.raw)?)
+        } else {
+            this.fit.count_optimal_frame();
+            false
+        };
         Ok(())
     }
 }
@@ -255,22 +226,11 @@ unsafe impl driver::Swapchain for Swapchain {
 impl Swapchain {
     fn describe(
         &self,
-        desc: &SurfaceDesc,
+        desc: &SwapchainDesc,
         format: Format,
+        allowed: &vk::SurfaceCapabilitiesKHR,
     ) -> Result<vk::SwapchainCreateInfoKHR<'static>> {
-        let (Surface { raw, calls, .. }, physical) = (&*self.surface, self.gpu.physical.raw);
-        // SAFETY: both come from one instance.
-        let (allowed, modes) = unsafe {
-            let allowed = calls
-                .get_physical_device_surface_capabilities(physical, *raw)
-                .during("querying the surface")?;
-            (
-                allowed,
-                calls
-                    .get_physical_device_surface_present_modes(physical, *raw)
-                    .during("listing present modes")?,
-            )
-        };
+        let modes = self.surface.present_modes(self.gpu.physical.raw)?;
         let (least, most) = (allowed.min_image_extent, allowed.max_image_extent);
         let extent = match allowed.current_extent.width {
             // The window takes whatever size it is given.
@@ -280,16 +240,22 @@ impl Swapchain {
             },
             _ => allowed.current_extent,
         };
-        let unsynchronised = [vk::PresentModeKHR::IMMEDIATE, vk::PresentModeKHR::MAILBOX];
-        let mode = unsynchronised.into_iter().find(|mode| !desc.vsync && modes.contains(mode));
+        let wanted: &[_] = match desc.mode {
+            PresentMode::Fifo => &[],
+            PresentMode::Mailbox => &[vk::PresentModeKHR::MAILBOX],
+            PresentMode::Immediate => &[vk::PresentModeKHR::IMMEDIATE, vk::PresentModeKHR::MAILBOX],
+        };
+        let mode = wanted.iter().copied().find(|mode| modes.contains(mode));
+        // With the least number, one image can be acquired. Each further one is a frame that can queue.
+        let images = (allowed.min_image_count + desc.frames_in_flight - 1).max(2);
         let most_images =
             if allowed.max_image_count == 0 { u32::MAX } else { allowed.max_image_count };
         // The lowest bit is opaque, where that is offered.
         let alpha = 1 << allowed.supported_composite_alpha.as_raw().trailing_zeros().min(3);
         let upright = allowed.supported_transforms.contains(vk::SurfaceTransformFlagsKHR::IDENTITY);
         Ok(vk::SwapchainCreateInfoKHR::default()
-            .surface(*raw)
-            .min_image_count((allowed.min_image_count + 1).min(most_images))
+            .surface(self.surface.raw)
+            .min_image_count(images.min(most_images))
             .image_format(convert::format(format))
             .image_extent(extent)
             .image_array_layers(1)
