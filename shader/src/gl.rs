@@ -68,6 +68,9 @@ fn redeclared_control_outputs(code: &Code) -> Option<&str> {
 
 /// OpenGL wants whatever has one name in two stages to be declared alike, so each stage's resources
 /// get names of their own. Their bindings tie them together.
+///
+/// A block's instance name should not matter. But Mesa 25.0 moves reads to the next stage, takes a
+/// block there with the same instance name for the same block, and crashes if its members differ.
 fn bind(module: &mut Module, stage: Stage, push_binding: u32) {
     for variable in module.variables() {
         if variable.class == StorageClass::PushConstant {
@@ -75,8 +78,10 @@ fn bind(module: &mut Module, stage: Stage, push_binding: u32) {
         }
         if let Some(binding) = module.value(variable.id, Decoration::Binding) {
             let block = module.innermost(variable.ty).0;
-            let named = if module.has(block, Decoration::Block) { block } else { variable.id };
-            module.rename(named, format!("{stage:?}{binding}_{}", module.name(named)));
+            let block = module.has(block, Decoration::Block).then_some(block);
+            for named in block.into_iter().chain([variable.id]) {
+                module.rename(named, format!("{stage:?}{binding}_{}", module.name(named)));
+            }
         }
     }
 }
