@@ -50,6 +50,12 @@ impl BindState {
         *self = Self { uses: std::mem::take(&mut self.uses), ..Self::default() };
     }
 
+    /// Has the next draw bind its vertices and indices, whatever the last one bound.
+    pub(super) fn forget_buffers(&mut self) {
+        self.streams.fill((Handle::NONE, 0));
+        self.indices.0 = Handle::NONE;
+    }
+
     #[inline]
     pub(super) fn check_complete(
         &self,

@@ -38,8 +38,9 @@ impl<P: Program> Bound<'_, P> {
         if call.count == 0 || call.instances == 0 {
             return Ok(self);
         }
-        self.bind_streams(&geometry)?;
-        self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call)?;
+        self.with_streams(&geometry, |recording, pipeline| {
+            recording.draw(pipeline, P::Bindings::LAYOUTS, source.indices, call)
+        })?;
         Ok(self)
     }
 
@@ -128,8 +129,25 @@ impl<P: Program> Bound<'_, P> {
         Ok(source)
     }
 
+    /// Binds the vertex streams for `draw`. If either fails, the pass is left as it was.
     #[inline(always)]
-    pub(super) fn bind_streams(&mut self, geometry: &impl Geometry<P::Input>) -> Result<()> {
+    pub(super) fn with_streams(
+        &mut self,
+        geometry: &impl Geometry<P::Input>,
+        draw: impl FnOnce(&mut Recording, &RawPipeline) -> Result<()>,
+    ) -> Result<()> {
+        let result = match self.bind_streams(geometry) {
+            Ok(()) => draw(self.recording, self.pipeline),
+            failure => failure,
+        };
+        if result.is_err() {
+            self.recording.unbind_streams(self.pipeline);
+        }
+        result
+    }
+
+    #[inline(always)]
+    fn bind_streams(&mut self, geometry: &impl Geometry<P::Input>) -> Result<()> {
         for stream in 0..self.stream_count() {
             self.recording.bind_stream(self.pipeline, stream, geometry.stream(stream))?;
         }
@@ -233,7 +251,7 @@ impl Recording {
                     pipeline.streams[stream].align,
                 ));
             }
-            self.hazards.read(slice)?;
+            self.hazards.check_read(slice)?;
             self.bound.streams[stream] = (buffer, span);
             self.command(Command::BindVertices { stream: stream as u8, offset, buffer });
         }
@@ -245,7 +263,7 @@ impl Recording {
     pub(super) fn bind_indices(&mut self, slice: Slice<'_>, ty: IndexType) -> Result<()> {
         let buffer = slice.range.buffer;
         if self.bound.indices != (buffer, ty) {
-            self.hazards.read(slice)?;
+            self.hazards.check_read(slice)?;
             self.bound.indices = (buffer, ty);
             self.command(Command::BindIndices { ty, buffer });
         }

@@ -23,6 +23,8 @@ impl Recording {
         call: DrawCall,
     ) -> Result<()> {
         if pipeline.closes_loop && call.count < 2 {
+            // One vertex makes no line, so the draw is left out, and its streams with it.
+            self.unbind_streams(pipeline);
             return Ok(());
         }
         let (range, ty) = match indices {
@@ -32,13 +34,15 @@ impl Recording {
             }
             None => (self.count_up(call, pipeline.closes_loop)?, IndexType::U32),
             Some((slice, ty)) => {
-                self.hazards.read_unlisted(slice)?;
+                self.hazards.check_read(slice)?;
                 let (offset, size) = (call.first * ty.size(), call.count * ty.size());
                 let mut range = BufferRange { offset, size, ..slice.range };
                 if pipeline.closes_loop {
                     range = self.close_loop(range, ty)?;
                 }
-                self.readable(range, ty, pipeline.restarts)?
+                let readable = self.readable(range, ty, pipeline.restarts)?;
+                self.hazards.note_unlisted(slice);
+                readable
             }
         };
         self.bind_indices(self.own_slice(range), ty)?;

@@ -10,6 +10,7 @@ use crate::bindings::{GroupRecord, Use};
 use crate::buffer::Slice;
 use crate::driver::{BufferRange, Command, Handle};
 use crate::error::{Label, ensure, error};
+use crate::pipeline::RawPipeline;
 use crate::{MAX_GROUPS, Result, Texture};
 
 #[derive(Debug, Default)]
@@ -17,9 +18,12 @@ pub(super) struct Hazards {
     /// Whether the render pass has bound something writable.
     pub(super) stores: bool,
     targets: Vec<(Use, Label)>,
-    /// With `stores`: each resource in the pass, and whether it is bound as writable.
+    /// Resources in the pass, and whether each is bound as writable. Draws add nothing here, so
+    /// that one that fails leaves nothing: what they read is learned from the commands.
     seen: HashMap<(Handle, bool), bool>,
-    /// Without `stores`: reads that the commands do not show.
+    /// The first command whose reads are not in `seen`.
+    unseen: usize,
+    /// Reads that are neither in `seen` nor shown by a command.
     unlisted: Vec<(Handle, bool)>,
     /// What each set of a run of dispatches uses.
     pub(super) sets: [Vec<Use>; MAX_GROUPS],
@@ -27,7 +31,7 @@ pub(super) struct Hazards {
 
 impl Hazards {
     pub(super) fn begin<'t>(&mut self, targets: impl Iterator<Item = &'t Texture>) -> Result<()> {
-        self.stores = false;
+        (self.stores, self.unseen) = (false, 0);
         self.targets.clear();
         self.seen.clear();
         self.unlisted.clear();
@@ -41,27 +45,22 @@ impl Hazards {
         Ok(())
     }
 
-    /// Notes that the pass reads a buffer as vertices, indices or arguments.
+    /// Checks that the pass may read a buffer as vertices, indices or arguments.
     #[inline(always)]
-    pub(super) fn read(&mut self, slice: Slice<'_>) -> Result<()> {
-        if self.stores {
-            self.read_while_storing(slice.range.buffer, slice.label())
-        } else {
-            Ok(())
-        }
+    pub(super) fn check_read(&self, slice: Slice<'_>) -> Result<()> {
+        if self.stores { self.check_unwritten(slice.range.buffer, slice.label()) } else { Ok(()) }
     }
 
     #[cold]
-    fn read_while_storing(&mut self, buffer: Handle, label: &Label) -> Result<()> {
-        let written = *self.seen.entry((buffer, false)).or_insert(false);
+    fn check_unwritten(&self, buffer: Handle, label: &Label) -> Result<()> {
+        let written = self.seen.get(&(buffer, false)) == Some(&true);
         ensure!(!written, Hazard, "the pass reads {label}, which its shaders also write");
         Ok(())
     }
 
     /// Notes a read that no command will show.
-    pub(super) fn read_unlisted(&mut self, slice: Slice<'_>) -> Result<()> {
+    pub(super) fn note_unlisted(&mut self, slice: Slice<'_>) {
         self.unlisted.push((slice.range.buffer, false));
-        self.read(slice)
     }
 
     pub(super) fn check_dispatch(&self, args: Option<BufferRange>) -> Result<()> {
@@ -92,11 +91,12 @@ impl Recording {
                 ));
             }
         }
-        if !self.hazards.stores && uses.iter().any(|usage| usage.writes) {
-            self.start_storing();
+        let writes = uses.iter().any(|usage| usage.writes);
+        if writes {
+            self.learn_reads();
         }
         let Hazards { stores, seen, unlisted, .. } = &mut self.hazards;
-        if !*stores {
+        if !*stores && !writes {
             unlisted.extend(uses.iter().filter(|_| !listed).map(|usage| usage.resource));
             return Ok(());
         }
@@ -106,23 +106,28 @@ impl Recording {
             ensure!(!clash, Hazard, "the pass both reads and writes what field `{field}` binds");
         }
         seen.extend(uses.iter().map(|usage| (usage.resource, usage.writes)));
+        *stores = true;
         Ok(())
     }
 
     /// Catches up on what the pass has read so far.
     #[cold]
-    fn start_storing(&mut self) {
-        let Hazards { stores, seen, unlisted, .. } = &mut self.hazards;
-        *stores = true;
+    fn learn_reads(&mut self) {
+        let Hazards { stores, seen, unseen, unlisted, .. } = &mut self.hazards;
         seen.extend(unlisted.drain(..).map(|resource| (resource, false)));
-        let state = self.shared.state();
-        let first = self.pass.as_ref().map_or(0, |pass| pass.first_command);
+        // Once the pass stores, each group is seen as it is bound.
+        let state = (!*stores).then(|| self.shared.state());
+        let first = self.pass.as_ref().map_or(0, |pass| pass.first_command).max(*unseen);
+        *unseen = self.list.commands.len();
         for command in &self.list.commands[first..] {
-            match *command {
-                Command::BindVertices { buffer, .. }
-                | Command::BindIndices { buffer, .. }
-                | Command::DrawIndirect { buffer, .. } => _ = seen.insert((buffer, false), false),
-                Command::BindGroup { key, .. } => {
+            match (*command, &state) {
+                (
+                    Command::BindVertices { buffer, .. }
+                    | Command::BindIndices { buffer, .. }
+                    | Command::DrawIndirect { buffer, .. },
+                    _,
+                ) => _ = seen.insert((buffer, false), false),
+                (Command::BindGroup { key, .. }, Some(state)) => {
                     let record = state.lifetimes.get(key).and_then(|o| o.owner.downcast_ref());
                     let uses = record.into_iter().flat_map(|record: &GroupRecord| &*record.uses);
                     seen.extend(uses.map(|usage| (usage.resource, false)));
@@ -131,4 +136,36 @@ impl Recording {
             }
         }
     }
+
+    /// The state of the open pass, for [`rewind`](Self::rewind).
+    pub(super) fn mark(&self) -> Mark {
+        Mark { commands: self.list.commands.len(), unlisted: self.hazards.unlisted.len() }
+    }
+
+    /// Takes back the draws since `mark`, and the buffers that they bound.
+    #[cold]
+    pub(super) fn rewind(&mut self, mark: Mark) {
+        self.list.commands.truncate(mark.commands);
+        self.hazards.unlisted.truncate(mark.unlisted);
+        self.bound.forget_buffers();
+    }
+
+    /// Takes back the streams that were bound for a draw that is not made.
+    ///
+    /// They are the binds that no draw follows, so a draw that succeeds pays for no mark.
+    #[cold]
+    pub(super) fn unbind_streams(&mut self, pipeline: &RawPipeline) {
+        // The stream after the pipeline's own holds its defaults, and was bound with it.
+        let streams = pipeline.streams.len() as u8;
+        let by_a_draw = |command: &&Command| matches!(command, Command::BindVertices { stream, .. } if *stream < streams);
+        let (binds, now) = (self.list.commands.iter().rev().take_while(by_a_draw), self.mark());
+        self.rewind(Mark { commands: now.commands - binds.count(), ..now });
+    }
+}
+
+/// A point between two calls in a pass.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    commands: usize,
+    unlisted: usize,
 }

@@ -74,9 +74,11 @@ impl<P: Program> Bound<'_, P> {
         }
         args.size = written;
         if any {
-            self.bind_streams(&geometry)?;
-            source.indices.map(|(slice, ty)| self.recording.bind_indices(slice, ty)).transpose()?;
-            self.recording.draw_from(args, indexed);
+            self.with_streams(&geometry, |recording, _| {
+                source.indices.map(|(slice, ty)| recording.bind_indices(slice, ty)).transpose()?;
+                recording.draw_from(args, indexed);
+                Ok(())
+            })?;
         }
         Ok(self)
     }
@@ -110,8 +112,9 @@ impl<P: Program> Bound<'_, P> {
         let source = self.multi_source(geometry)?;
         self.recording.check_indirect(self.pipeline, source.indices, args, indexed)?;
         if args.range.size > 0 && source.indices.is_none_or(|(slice, _)| slice.range.size > 0) {
-            self.bind_streams(geometry)?;
-            self.recording.draw_indirect(self.pipeline, source.indices, args)?;
+            self.with_streams(geometry, |recording, pipeline| {
+                recording.draw_indirect(pipeline, source.indices, args)
+            })?;
         }
         Ok(self)
     }
@@ -145,11 +148,16 @@ impl<P: Program> Bound<'_, P> {
         for part in parts {
             calls.push(source.call(part)?);
         }
-        for call in calls.drain(..).filter(|call| call.count > 0 && call.instances > 0) {
-            self.bind_streams(geometry)?;
-            self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call)?;
-        }
+        calls.retain(|call| call.count > 0 && call.instances > 0);
+        let start = self.recording.mark();
+        let drawn = calls.drain(..).try_for_each(|call| {
+            self.with_streams(geometry, |recording, pipeline| {
+                recording.draw(pipeline, P::Bindings::LAYOUTS, source.indices, call)
+            })
+        });
         self.recording.calls = calls;
+        // Each part needs memory for its indices, so a later one can still fail.
+        drawn.inspect_err(|_| self.recording.rewind(start))?;
         Ok(self)
     }
 }
@@ -205,14 +213,15 @@ impl Recording {
         indices: Option<(Slice<'_>, IndexType)>,
         args: Slice<'_>,
     ) -> Result<()> {
-        self.hazards.read(args)?;
+        self.hazards.check_read(args)?;
         match indices {
             Some((slice, ty)) if self.must_widen(ty) => {
-                self.hazards.read_unlisted(slice)?;
+                self.hazards.check_read(slice)?;
                 // The widened indices must start their buffer too.
                 self.arena.leave_chunk();
                 let (range, ty) = self.readable(slice.range, ty, pipeline.restarts)?;
                 self.bind_indices(self.own_slice(range), ty)?;
+                self.hazards.note_unlisted(slice);
             }
             Some((slice, ty)) => self.bind_indices(slice, ty)?,
             None => {}
