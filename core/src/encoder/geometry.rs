@@ -130,12 +130,17 @@ impl Part {
 }
 
 /// Vertices with indices, a range or instances.
+///
+/// The vertices may be another `Draw`, so a function can add to any [`Geometry`]. What the outer
+/// one does not set is the inner one's, except that new indices also drop its range and base vertex.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Draw<V, I = ()> {
     vertices: V,
     indices: I,
-    part: Part,
+    range: Option<[u32; 2]>,
+    instances: Option<[u32; 2]>,
+    base_vertex: Option<i32>,
 }
 
 impl Draw<()> {
@@ -150,7 +155,7 @@ impl<V> Draw<V> {
     /// All of `vertices`.
     #[inline(always)]
     pub fn new(vertices: V) -> Self {
-        Self { vertices, indices: (), part: Part::ALL }
+        Self::indexed(vertices, ())
     }
 }
 
@@ -159,25 +164,25 @@ impl<V, I> Draw<V, I> {
     /// All of these [`Indices`]. They may be an `Option`, so that one call draws a mesh with or without.
     #[inline(always)]
     pub fn indexed(vertices: V, indices: I) -> Self {
-        Self { vertices, indices, part: Part::ALL }
+        Self { vertices, indices, range: None, instances: None, base_vertex: None }
     }
 
     /// Only these indices, or these vertices if there are no indices.
     #[inline(always)]
     pub fn range(self, range: Range<u32>) -> Self {
-        Self { part: Part { range: Part::new(range).range, ..self.part }, ..self }
+        Self { range: Some([range.start, range.end]), ..self }
     }
 
     /// See [`Part::instances`].
     #[inline(always)]
     pub fn instances(self, instances: Range<u32>) -> Self {
-        Self { part: self.part.instances(instances), ..self }
+        Self { instances: Some([instances.start, instances.end]), ..self }
     }
 
     /// See [`Part::base_vertex`].
     #[inline(always)]
     pub fn base_vertex(self, base_vertex: i32) -> Self {
-        Self { part: self.part.base_vertex(base_vertex), ..self }
+        Self { base_vertex: Some(base_vertex), ..self }
     }
 }
 
@@ -194,11 +199,19 @@ impl<Input, V: Geometry<Input>, I: Indices> Geometry<Input> for Draw<V, I> {
 
     #[inline(always)]
     fn index_data(&self) -> Option<(Slice<'_>, IndexType)> {
-        self.indices.as_indices()
+        self.indices.as_indices().or_else(|| self.vertices.index_data())
     }
 
     #[inline(always)]
     fn selection(&self) -> Part {
-        self.part
+        let mut inner = self.vertices.selection();
+        if self.indices.as_indices().is_some() {
+            inner = Part { instances: inner.instances, ..Part::ALL };
+        }
+        Part {
+            range: self.range.or(inner.range),
+            instances: self.instances.or(inner.instances),
+            base_vertex: self.base_vertex.unwrap_or(inner.base_vertex),
+        }
     }
 }
