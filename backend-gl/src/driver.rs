@@ -79,8 +79,8 @@ unsafe impl driver::Factory for Factory {
                 gpu.finish();
             }
             gpu.on_worker(|| {
-                let lent = lent;
-                gpu.allocating(|| Replayer::new().replay(gpu, lent.0))
+                let (lent, mut replayed) = (lent, Ok(()));
+                gpu.allocating(|| replayed = Replayer::new().replay(gpu, lent.0)).and(replayed)
             })
         }
     }
@@ -123,7 +123,7 @@ unsafe impl Queue for Driver {
         // SAFETY: the context is current. The core has finished writing the list's mapped buffers.
         unsafe {
             list.mapped.iter().try_for_each(|buffer| buffer.get::<Buffer>().map())?;
-            self.replayer.replay(gpu, list);
+            self.replayer.replay(gpu, list)?;
             match gpu.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) {
                 Ok(fence) if !fence.0.is_null() => self.fences.push_back((serial, fence)),
                 // Unless the context is lost, the work has been given, and must count as submitted.

@@ -56,7 +56,11 @@ unsafe impl Pipelines for Driver {
             info.slots.iter().map(|slot| unit_of[slot.set as usize][slot.binding as usize]);
         let header = header(bindings.chain([PUSH_UNIT]), info.constants);
 
-        let state = info.graphics.as_ref().map(|graphics| *graphics.state);
+        let mut state = info.graphics.as_ref().map(|graphics| *graphics.state);
+        // Zink doubles the constant on its way to Vulkan.
+        if let Some(state) = state.as_mut().filter(|_| self.info.adapter.name.starts_with("zink")) {
+            state.depth_bias.constant /= 2.0;
+        }
         let mut pipeline = Pipeline {
             // SAFETY: the context is current.
             program: unsafe { link(gpu, info, &header) }?,
@@ -73,6 +77,9 @@ unsafe impl Pipelines for Driver {
             unsafe {
                 let array = gpu.create_named_vertex_array().map_err(|_| gpu.failure())?;
                 pipeline.array.set(array.0);
+                // Not direct state access: Intel's Windows driver mishandles a vertex array that
+                // was never bound. Each pass binds its own anew.
+                gpu.bind_vertex_array(Some(array));
                 for (binding, &(stride, step)) in streams.iter().enumerate() {
                     pipeline.strides[binding] = stride as i32;
                     gpu.arrays.set_step(array, binding as u32, step);

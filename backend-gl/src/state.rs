@@ -19,6 +19,8 @@ pub(crate) struct Shadow {
     stencil_reference: u8,
     clip_distances: u32,
     pub(crate) samplers: BoundSamplers,
+    /// Whether any work came after the last memory barrier.
+    pub(crate) needs_barrier: bool,
 }
 
 impl Shadow {
@@ -27,7 +29,16 @@ impl Shadow {
         stencil_reference: 0,
         clip_distances: CLIP_DISTANCES,
         samplers: [Handle::NONE; _],
+        needs_barrier: true,
     };
+
+    /// Orders what shaders store against all other work, before and after.
+    pub(crate) unsafe fn barrier(&mut self, gpu: &Gpu) {
+        if std::mem::take(&mut self.needs_barrier) {
+            // SAFETY: the context is current.
+            unsafe { gpu.memory_barrier(glow::ALL_BARRIER_BITS) }
+        }
+    }
 
     /// Sets all state again, if other code may have changed it.
     pub(crate) unsafe fn restore(&mut self, gpu: &Gpu) {

@@ -114,10 +114,11 @@ pub(crate) fn aspects(format: Format) -> vk::ImageAspectFlags {
     }
 }
 
+/// The one aspect that is sampled and read back.
 pub(crate) fn aspect(aspect: Aspect) -> vk::ImageAspectFlags {
     match aspect {
         Aspect::Color => vk::ImageAspectFlags::COLOR,
-        Aspect::Depth => vk::ImageAspectFlags::DEPTH,
+        Aspect::Depth | Aspect::DepthStencil => vk::ImageAspectFlags::DEPTH,
         Aspect::Stencil => vk::ImageAspectFlags::STENCIL,
     }
 }

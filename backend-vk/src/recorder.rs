@@ -9,7 +9,7 @@ use lockstride_core::driver::{
     self, BufferRange, Command, DrawCall, Entry, Handle, List, Op, Target, Work,
 };
 use lockstride_core::shader::MAX_PUSH_BYTES;
-use lockstride_core::{MAX_COLOR_TARGETS, MAX_GROUPS, Rect, Result};
+use lockstride_core::{Aspect, MAX_COLOR_TARGETS, MAX_GROUPS, Rect, Result};
 
 use crate::buffer;
 use crate::convert::{self, During};
@@ -97,8 +97,9 @@ unsafe impl driver::Recorder for Recorder {
                     Op::CopyFromTexture { from, region, to } => {
                         self.copy_texels(to, Texture::get(from), region, false)
                     }
-                    Op::CopyTexture { from, region, to, to_region } => {
-                        self.copy_texture(Texture::get(from), region, Texture::get(to), to_region);
+                    Op::CopyTexture { from, region, to, to_region, aspect } => {
+                        let (from, to) = (Texture::get(from), Texture::get(to));
+                        self.copy_texture(from, region, to, to_region, aspect);
                     }
                     Op::GenerateMips(texture) => self.generate_mips(Texture::get(texture)),
                     Op::Timestamp { to, offset } => self.timestamp(to, offset)?,
@@ -200,17 +201,24 @@ impl Recorder {
                     .resolve_image_layout(layout);
             }
         }
-        let last = texture(targets[targets.len() - 1].texture).image.desc.format;
-        let (colors, depth) = attachments.split_at(targets.len() - usize::from(!last.is_color()));
+        let last = texture(targets[targets.len() - 1].texture);
+        let (format, aspect) = (last.image.desc.format, last.view.aspect);
+        let colors = &attachments[..targets.len() - usize::from(!format.is_color())];
+        let [depth, stencil] = [Aspect::Stencil, Aspect::Depth].map(|other| {
+            let both = attachments[targets.len() - 1];
+            let kept =
+                both.load_op(vk::AttachmentLoadOp::LOAD).store_op(vk::AttachmentStoreOp::STORE);
+            if aspect == other { kept } else { both }
+        });
         let mut info = vk::RenderingInfo::default()
             .render_area(convert::rect(Rect::new([0, 0], size)))
             .layer_count(layers)
             .color_attachments(colors);
-        if last.has_depth() {
-            info = info.depth_attachment(&depth[0]);
+        if format.has_depth() {
+            info = info.depth_attachment(&depth);
         }
-        if last.has_stencil() {
-            info = info.stencil_attachment(&depth[0]);
+        if format.has_stencil() {
+            info = info.stencil_attachment(&stencil);
         }
         let textures =
             targets.iter().flat_map(|t| [t.texture].into_iter().chain(t.resolve)).map(texture);
@@ -343,7 +351,7 @@ impl Recorder {
     unsafe fn multi_draw<'a>(&self, commands: Iter<'a, Command>) -> Iter<'a, Command> {
         let (run, rest) = Command::split_run(commands.as_slice());
         let multi = self.gpu.multi_draw.as_ref().expect("only then do pipelines merge").fp();
-        for batch in run.chunks(self.gpu.physical.features.multi_draws as usize) {
+        for batch in batches(run, self.gpu.physical.features.multi_draws) {
             let (Command::Draw(call) | Command::DrawIndexed(call)) = &batch[0] else {
                 unreachable!("a run holds draws")
             };
@@ -465,6 +473,12 @@ impl Recorder {
     }
 }
 
+/// The draws of a run, for one multi-draw each. Vulkan wants *fewer* than `maxMultiDrawCount`,
+/// which is at least 1024.
+fn batches(run: &[Command], max_multi_draw_count: u32) -> slice::Chunks<'_, Command> {
+    run.chunks(max_multi_draw_count as usize - 1)
+}
+
 pub(crate) fn stages(work: Work) -> vk::PipelineStageFlags2 {
     use vk::PipelineStageFlags2 as Stages;
     match work {
@@ -488,5 +502,17 @@ pub(crate) fn command_buffers(
             .command_pool(pool.raw)
             .command_buffer_count(count);
         Ok((pool, gpu.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The validation layer lets a batch of exactly the limit through.
+    #[test]
+    fn batches_stay_below_the_limit() {
+        let sizes = Vec::from_iter(batches(&[Command::Barrier; 2048], 1024).map(<[_]>::len));
+        assert_eq!(sizes, [1023, 1023, 2]);
     }
 }

@@ -5,7 +5,7 @@
 
 use ash::vk::{self, ImageLayout};
 use lockstride_core::driver::{BufferRange, Handle, Work};
-use lockstride_core::{Dimension, MAX_COLOR_TARGETS, Region, Result};
+use lockstride_core::{Aspect, Dimension, MAX_COLOR_TARGETS, Region, Result};
 
 use crate::buffer;
 use crate::convert::{self, During};
@@ -169,8 +169,12 @@ impl Recorder {
         region: Region,
         to: &Texture,
         to_region: Region,
+        aspect: Aspect,
     ) {
-        let aspects = convert::aspects(from.image.desc.format);
+        let aspects = match aspect {
+            Aspect::DepthStencil => convert::aspects(from.image.desc.format),
+            one => convert::aspect(one),
+        };
         let ((source, src_offset, a), (target, dst_offset, b)) =
             (from.locate(region), to.locate(to_region));
         // Between layers and a volume, the extent is the volume's.

@@ -9,7 +9,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{BufferRange, Entry, Handle};
-use crate::{IndexType, Load, Rect, Region};
+use crate::{Aspect, IndexType, Load, Rect, Region};
 
 /// A sequence of [`Op`]s, and the tables that they point into.
 #[derive(Debug, Default)]
@@ -30,9 +30,20 @@ pub struct List {
     pub text: String,
     /// Every mapped buffer that the list uses.
     pub mapped: Vec<Handle>,
+    /// Whether the processor will read texels or bytes that the list copies.
+    pub reads_back: bool,
 }
 
 impl List {
+    /// The kind of work that a submission starts with. No barrier comes before that work: the last
+    /// submission ended in one.
+    pub fn first_work(&self) -> Option<Work> {
+        self.ops.iter().find_map(|op| match *op {
+            Op::Barrier { before, .. } => Some(before),
+            _ => None,
+        })
+    }
+
     #[cold]
     pub(crate) fn grow_push(&mut self) {
         self.push.resize(2 * self.push_len, 0);
@@ -46,6 +57,7 @@ impl List {
         self.push_len = 0;
         self.text.clear();
         self.mapped.clear();
+        self.reads_back = false;
     }
 }
 
@@ -78,8 +90,9 @@ pub enum Op {
     CopyToTexture { from: BufferRange, to: Handle, region: Region },
     /// Copies a region into a buffer as tightly packed rows.
     CopyFromTexture { from: Handle, region: Region, to: BufferRange },
-    /// Copies between equally large regions of textures with one format.
-    CopyTexture { from: Handle, region: Region, to: Handle, to_region: Region },
+    /// Copies between equally large regions of textures with one format. Other aspects than
+    /// `aspect` are left as they are.
+    CopyTexture { from: Handle, region: Region, to: Handle, to_region: Region, aspect: Aspect },
     /// Fills each mip but the first by filtering the one before. It waits for earlier copies.
     GenerateMips(Handle),
     /// Writes the GPU's clock, once earlier work is done, as a `u64`. It counts as a copy.
@@ -126,7 +139,7 @@ impl fmt::Debug for Native {
 /// A texture that a pass draws to.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
-    /// A view of one mip.
+    /// A view of one mip. An aspect that the view leaves out is loaded and stored.
     pub texture: Handle,
     /// What it starts as.
     pub load: Load,

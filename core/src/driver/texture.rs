@@ -37,6 +37,6 @@ pub struct View {
     pub mips: Range<u32>,
     /// Its layers: `0..1` in a 3D texture.
     pub layers: Range<u32>,
-    /// What sampling and copies reach. Passes draw to every aspect.
+    /// What sampling, copies, and a pass's load and store reach. Draws reach every aspect.
     pub aspect: Aspect,
 }

@@ -5,7 +5,7 @@ use crate::bindings::Use;
 use crate::buffer::{Slice, bytes_of};
 use crate::driver::{BufferRange, Op};
 use crate::error::ensure;
-use crate::{Buffer, Data, Region, Result, Texture, Upload};
+use crate::{Aspect, Buffer, Data, Region, Result, Texture, Upload};
 
 impl Encoder {
     /// Writes `data` over the start of `buffer`. Slice the buffer to write elsewhere.
@@ -85,6 +85,8 @@ impl Encoder {
 
     /// Copies between equally large regions of textures with the same format. Within one texture,
     /// they must be in different mips or layers.
+    ///
+    /// If either is a view from [`Texture::depth`] or [`Texture::stencil`], only that is copied.
     pub fn copy_region(
         &mut self,
         from: &Texture,
@@ -101,6 +103,13 @@ impl Encoder {
         let (format, to_format, size, to_size) =
             (from.format(), to.format(), region.size, to_region.size);
         ensure!(format == to_format, Format, "{a} is {format:?}, but {b} is {to_format:?}");
+        let aspect = match (from.0.view.aspect, to.0.view.aspect) {
+            (Aspect::DepthStencil, aspect) | (aspect, Aspect::DepthStencil) => aspect,
+            (read, written) => {
+                ensure!(read == written, Format, "the copy reads {read:?}, but writes {written:?}");
+                read
+            }
+        };
         ensure!(
             size == to_size,
             Size,
@@ -119,7 +128,7 @@ impl Encoder {
             "the copy reads and writes one mip and layer of {a}"
         );
         recording.copy(
-            Op::CopyTexture { from: from.handle(), region, to: to.handle(), to_region },
+            Op::CopyTexture { from: from.handle(), region, to: to.handle(), to_region, aspect },
             &uses,
         );
         Ok(())

@@ -30,7 +30,8 @@ pub enum Load {
     Uint([u32; 4]),
     /// These signed integers.
     Sint([i32; 4]),
-    /// This depth and this stencil value, as far as the format has them.
+    /// This depth and this stencil value, as far as the format has them. A view from
+    /// [`Texture::depth`] or [`Texture::stencil`] takes its own, and keeps the other.
     DepthStencil(f32, u8),
 }
 

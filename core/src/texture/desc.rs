@@ -16,7 +16,7 @@ bitflags::bitflags! {
     }
 }
 
-/// What sampling and copies reach in a texture.
+/// What sampling, clears and copies reach in a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Aspect {
     /// Its colour.
@@ -25,6 +25,8 @@ pub enum Aspect {
     Depth,
     /// Its stencil values.
     Stencil,
+    /// Both. Sampling and reading back give the depth.
+    DepthStencil,
 }
 
 /// What a new [`Texture`](crate::Texture) is like.
@@ -128,10 +130,11 @@ impl TextureDesc<'_> {
 
     /// The view of all of it.
     pub fn view(&self) -> crate::driver::View {
-        let aspect = match self.format {
-            format if format.has_depth() => Aspect::Depth,
-            format if format.has_stencil() => Aspect::Stencil,
-            _ => Aspect::Color,
+        let aspect = match (self.format.has_depth(), self.format.has_stencil()) {
+            (false, false) => Aspect::Color,
+            (true, false) => Aspect::Depth,
+            (false, true) => Aspect::Stencil,
+            (true, true) => Aspect::DepthStencil,
         };
         let (mips, layers) = (0..self.mips, 0..self.layers());
         crate::driver::View { dimension: self.dimension, mips, layers, aspect }

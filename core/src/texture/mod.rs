@@ -138,11 +138,21 @@ impl Texture {
         })
     }
 
-    /// A view whose stencil values, instead of its depth, are sampled and read back.
+    /// A view of the stencil values alone: they are what it samples, reads back and copies.
+    ///
+    /// As a target, it clears and discards only them, and the depth is kept. Draws test and write
+    /// both, as their pipeline says.
     pub fn stencil(&self) -> Result<Self> {
         let (label, format) = (self.label(), self.format());
         ensure!(format.has_stencil(), Format, "{label} is {format:?}, which has no stencil");
         self.with_view(View { aspect: Aspect::Stencil, ..self.0.view.clone() })
+    }
+
+    /// A view of the depth alone, as [`stencil`](Self::stencil) is of the stencil values.
+    pub fn depth(&self) -> Result<Self> {
+        let (label, format) = (self.label(), self.format());
+        ensure!(format.has_depth(), Format, "{label} is {format:?}, which has no depth");
+        self.with_view(View { aspect: Aspect::Depth, ..self.0.view.clone() })
     }
 
     /// The backend's object. Backends build their interop on this.

@@ -2,14 +2,18 @@
 //!
 //! Every `unsafe fn` here needs the context to be current, and a list that the core checked.
 
+mod errors;
+
 use std::num::NonZeroU32;
 use std::ptr;
 use std::slice::Iter;
+use std::sync::Arc;
 
 use glow::{HasContext, NativeBuffer, NativeProgram, NativeQuery, NativeVertexArray};
 use lockstride_core::driver::{BufferRange, Command, DrawCall, List, Op, Work};
-use lockstride_core::{IndexType, MAX_STREAMS, Rect};
+use lockstride_core::{IndexType, MAX_STREAMS, Rect, Result};
 
+use self::errors::Errors;
 use crate::framebuffer::Framebuffers;
 use crate::gpu::{Gpu, shorten};
 use crate::group::{self, Group, PUSH_UNIT};
@@ -24,6 +28,7 @@ pub(crate) struct Replayer {
     pub(crate) shadow: Shadow,
     pub(crate) framebuffers: Framebuffers,
     pub(crate) query: Option<NativeQuery>,
+    errors: Errors,
     /// The vertex arrays that this list has used.
     arrays: Vec<NativeVertexArray>,
     /// The arguments of a multi-draw, kept for their capacity.
@@ -34,22 +39,41 @@ pub(crate) struct Replayer {
 
 impl Replayer {
     pub(crate) fn new() -> Self {
-        let (framebuffers, arrays, counts, firsts, offsets) = Default::default();
-        Self { shadow: Shadow::UNKNOWN, framebuffers, query: None, arrays, counts, firsts, offsets }
+        let (framebuffers, errors, arrays, counts, firsts, offsets) = Default::default();
+        let shadow = Shadow::UNKNOWN;
+        Self { shadow, framebuffers, query: None, errors, arrays, counts, firsts, offsets }
     }
 
-    pub(crate) unsafe fn replay(&mut self, gpu: &std::sync::Arc<Gpu>, list: &List) {
-        // SAFETY: the caller's contract.
+    /// After an error, nothing of the list is still running.
+    pub(crate) unsafe fn replay(&mut self, gpu: &Arc<Gpu>, list: &List) -> Result<()> {
+        // SAFETY: the context is current, and `prepare` comes before any pass.
+        unsafe {
+            let new_framebuffers = self.framebuffers.prepare(gpu, list)?;
+            let ran = self.run(gpu, list);
+            self.release_arrays(gpu);
+            // The core reuses a failed list's memory at once.
+            ran.and_then(|()| self.errors.check(gpu, list, new_framebuffers))
+                .inspect_err(|_| gpu.finish())
+        }
+    }
+
+    unsafe fn run(&mut self, gpu: &Arc<Gpu>, list: &List) -> Result<()> {
+        // OpenGL orders everything itself, except what shaders store. Raw calls may store too.
+        let stores = |work| matches!(work, Work::Compute | Work::DrawAndStore | Work::Any);
+        // SAFETY: the context is current, and the core checked each step.
         unsafe {
             self.shadow.restore(gpu);
-            for op in &list.ops {
+            // The barrier at the end of the last list could not know what would follow it.
+            if list.first_work().is_some_and(stores) {
+                self.shadow.barrier(gpu);
+            }
+            for (position, op) in list.ops.iter().enumerate() {
                 match *op {
-                    // OpenGL orders everything itself, except what shaders store.
                     Op::Barrier { before, after } => {
-                        let stores = |work| matches!(work, Work::Compute | Work::DrawAndStore);
-                        if before == Work::Any || stores(before) || stores(after) {
-                            gpu.memory_barrier(glow::ALL_BARRIER_BITS);
+                        if stores(before) || stores(after) && position + 1 < list.ops.len() {
+                            self.shadow.barrier(gpu);
                         }
+                        continue;
                     }
                     Op::Render { ref targets, ref commands, size, .. } => {
                         let targets = &list.targets[targets.clone()];
@@ -73,19 +97,20 @@ impl Replayer {
                         transfer::upload(gpu, from, Texture::get(to), region)
                     }
                     Op::CopyFromTexture { from, region, to } => {
-                        transfer::download(gpu, Texture::get(from), region, to)
+                        transfer::download(gpu, Texture::get(from), region, to)?
                     }
-                    Op::CopyTexture { from, region, to, to_region } => {
+                    Op::CopyTexture { from, region, to, to_region, aspect } => {
                         transfer::copy_texture(
                             gpu,
                             Texture::get(from),
                             region,
                             Texture::get(to),
                             to_region,
-                        );
+                            aspect,
+                        )?;
                     }
                     Op::GenerateMips(texture) => {
-                        transfer::generate_mips(gpu, Texture::get(texture))
+                        transfer::generate_mips(gpu, Texture::get(texture))?
                     }
                     Op::Timestamp { to, offset } => {
                         self.timestamp(gpu, buffer::name(to).raw(), offset)
@@ -96,9 +121,10 @@ impl Replayer {
                         self.shadow.restore(gpu);
                     }
                 }
+                self.shadow.needs_barrier = true;
             }
-            self.release_arrays(gpu);
         }
+        Ok(())
     }
 
     unsafe fn commands(&mut self, gpu: &Gpu, list: &List, commands: &[Command]) {
@@ -395,18 +421,24 @@ impl Replayer {
     unsafe fn release_arrays(&mut self, gpu: &Gpu) {
         self.arrays.sort_unstable();
         self.arrays.dedup();
+        // OpenGL allows null for no buffers, but Mesa's threaded dispatch reads the arrays anyway.
+        const BINDINGS: usize = MAX_STREAMS + 1;
+        let (buffers, offsets, strides) = ([0; BINDINGS], [0; BINDINGS], [0; BINDINGS]);
         for array in self.arrays.drain(..) {
-            // SAFETY: the caller's contract. No buffers means none on any binding.
+            // SAFETY: the context is current, and each array has a value for each binding.
             unsafe {
                 (gpu.calls.vertex_array_vertex_buffers)(
                     array.0.get(),
                     0,
-                    MAX_STREAMS as i32 + 1,
-                    ptr::null(),
-                    ptr::null(),
-                    ptr::null(),
+                    BINDINGS as i32,
+                    buffers.as_ptr(),
+                    offsets.as_ptr(),
+                    strides.as_ptr(),
                 );
-                gpu.vertex_array_element_buffer(array, None);
+                // Not direct state access: Intel's Windows driver mishandles a zero in
+                // `glVertexArrayElementBuffer`.
+                gpu.bind_vertex_array(Some(array));
+                gpu.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None);
             }
         }
     }
