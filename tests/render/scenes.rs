@@ -4,6 +4,7 @@ use glam::{Mat3, Vec2, Vec3, Vec4, vec3, vec4};
 use lockstride::*;
 
 use crate::common::{self, Example};
+use crate::differential::likeness::{Grain, check_alike};
 use crate::examples::cube::{self, Arrangement, Cube, Width};
 use crate::examples::instances::{self, Instances};
 use crate::examples::model::{self, Model};
@@ -204,49 +205,57 @@ fn bounce(mut velocity: Vec3, mut age: f32) -> Vec3 {
     position
 }
 
-/// On Mesa, all pixels agree within 1/255. Unrelated drivers each round edges their
-/// own way, so there the sums over 8x8 blocks are compared.
-fn assert_backends_agree<E: Example>(flags: &E::Flags, size: [u32; 2], time: f32) {
+/// Two of Mesa's software drivers share a rasteriser, so there all pixels also agree within 1/255.
+fn assert_backends_agree<E: Example>(flags: &E::Flags, size: [u32; 2], time: f32, grain: Grain) {
     let [(gl, on_gl), (vk, on_vk)] = BACKENDS.map(|backend| {
         harness::run(backend, DeviceDesc::default(), |device| {
             Ok((picture::<E>(device, flags, size, time)?, device.adapter().name.clone()))
         })
     });
+    let name = std::any::type_name::<E>();
+    assert_result_eq!(check_alike(&gl, &vk, grain), Ok(()), "{name} on {on_gl} and {on_vk}");
     if on_gl.contains("llvmpipe") && on_vk.contains("llvmpipe") {
         let apart = gl.pixels.iter().zip(&vk.pixels).filter(|(a, b)| !harness::close(**a, **b));
-        let (count, name) = (apart.count(), std::any::type_name::<E>());
-        return assert!(count == 0, "{count} pixels of {name} differ");
+        assert_result_eq!(apart.count(), 0, "pixels of {name} differ");
     }
-    let blocks = |image: &Image| {
-        let mut sums = vec![[0_usize; 4]; image.pixels.len() / 64];
-        for (index, pixel) in (0..).zip(&image.pixels) {
-            let block = index / size[0] / 8 * (size[0] / 8) + index % size[0] / 8;
-            (0..4).for_each(|channel| sums[block as usize][channel] += usize::from(pixel[channel]));
-        }
-        sums.into_flattened()
-    };
-    let total: usize = blocks(&gl).into_iter().zip(blocks(&vk)).map(|(a, b)| a.abs_diff(b)).sum();
-    assert!(total < 9 * gl.pixels.len(), "{on_gl} and {on_vk} differ by over 3/255 on average");
 }
 
 #[test]
 fn backends_agree_on_the_lessons() {
-    assert_backends_agree::<Triangle>(&(), FULL, 1.0);
-    assert_backends_agree::<Point>(&(), FULL, 1.0);
-    assert_backends_agree::<Model>(&model::Flags { indexed: true }, FULL, 1.0);
+    assert_backends_agree::<Triangle>(&(), FULL, 1.0, Grain::Solid);
+    assert_backends_agree::<Point>(&(), FULL, 1.0, Grain::Solid);
+    assert_backends_agree::<Model>(&model::Flags { indexed: true }, FULL, 1.0, Grain::Solid);
     for time in [0.0, 1.0, 3.0] {
-        assert_backends_agree::<Cube>(&PLANAR, FULL, time);
+        assert_backends_agree::<Cube>(&PLANAR, FULL, time, Grain::Solid);
     }
 }
 
 /// Among a million edges, any difference in how a matrix product is rounded tips a few.
 #[test]
 fn backends_agree_on_100_000_instances_and_particles() {
-    assert_backends_agree::<Instances>(&instances::Flags { count: 100_000 }, [640, 360], 1.0);
-    assert_backends_agree::<Particles>(&particles::Flags { count: 100_000 }, [640, 360], 1.0);
+    let (count, size) = (100_000, [640, 360]);
+    assert_backends_agree::<Instances>(&instances::Flags { count }, size, 1.0, Grain::Dust);
+    assert_backends_agree::<Particles>(&particles::Flags { count }, size, 1.0, Grain::Dust);
 }
 
 #[test]
 fn backends_agree_on_the_widgets() {
-    assert_backends_agree::<Ui>(&(), [640, 360], 1.0);
+    assert_backends_agree::<Ui>(&(), [640, 360], 1.0, Grain::Solid);
+}
+
+/// Even where no single object can be told apart, the comparison notices that many are gone.
+#[test]
+fn a_swarm_that_lost_half_its_objects_is_not_alike() {
+    harness::run(Backend::Gl, DeviceDesc::default(), |device| {
+        let [all, half] = [20_000, 10_000].map(|count| {
+            let crystals = picture::<Instances>(device, &instances::Flags { count }, SMALL, 1.0);
+            let sparks = picture::<Particles>(device, &particles::Flags { count }, SMALL, 1.0);
+            [crystals.unwrap(), sparks.unwrap()]
+        });
+        for (all, half) in all.iter().zip(&half) {
+            assert_result_eq!(check_alike(all, all, Grain::Dust), Ok(()));
+            assert_result!(check_alike(all, half, Grain::Dust).is_err());
+        }
+        Ok(())
+    });
 }
