@@ -112,13 +112,12 @@ unsafe impl Queue for Driver {
         let recorder =
             recorder.and_then(|recorder| (recorder as &mut dyn Any).downcast_mut::<Recorder>());
         let commands = recorder.expect("the core submits this backend's recorders").finish()?;
-        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
         let signal = [vk::SemaphoreSubmitInfo::default()
             .semaphore(self.timeline.raw)
             .value(serial)
             .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
         let info = vk::SubmitInfo2::default()
-            .command_buffer_infos(&commands)
+            .command_buffer_infos(commands)
             .signal_semaphore_infos(&signal);
         // SAFETY: the lock guards the queue, and serials grow.
         unsafe { self.gpu.queue_submit2(*self.gpu.queue.lock(), &[info], vk::Fence::null()) }

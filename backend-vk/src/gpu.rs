@@ -29,6 +29,11 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
+    /// Some workarounds would cost other drivers time.
+    pub(crate) fn is_lavapipe(&self) -> bool {
+        self.physical.adapter.driver.starts_with("llvmpipe")
+    }
+
     /// `owned` says whether to destroy `device` at the end.
     pub(crate) fn new(
         instance: Arc<Instance>,

@@ -169,7 +169,12 @@ fn create_graphics(
         .rasterization_samples(vk::SampleCountFlags::from_raw(formats.samples()))
         .alpha_to_coverage_enable(state.alpha_to_coverage);
     let depth_stencil = depth_stencil(state);
-    let colors = Vec::from_iter(formats.colors().map(convert::format));
+    let mut colors = Vec::from_iter(formats.colors().map(convert::format));
+    // After a pipeline with no colour attachment, lavapipe blends every target as the first, for the
+    // rest of the command buffer. One that is unused draws the same, and avoids that.
+    if colors.is_empty() && gpu.is_lavapipe() {
+        colors.push(vk::Format::UNDEFINED);
+    }
     let blends =
         Vec::from_iter((0..colors.len()).map(|i| blend(state.blend[i], state.write_mask[i])));
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);

@@ -3,11 +3,11 @@
 //! Every `unsafe fn` here needs the recorder to be recording, outside a render pass, and its
 //! arguments to have passed the core's checks.
 
-use ash::vk::{self, ImageLayout};
+use ash::vk::{self, Handle as _, ImageLayout};
 use lockstride_core::driver::{BufferRange, Handle, Work};
 use lockstride_core::{Aspect, Dimension, MAX_COLOR_TARGETS, Region, Result};
 
-use crate::buffer;
+use crate::buffer::{self, Buffer};
 use crate::convert::{self, During};
 use crate::gpu::Owner;
 use crate::recorder::{Recorder, stages};
@@ -134,12 +134,13 @@ impl Recorder {
         bytes: BufferRange,
         texture: &Texture,
         region: Region,
+        aspect: Aspect,
         upload: bool,
     ) {
         let (layers, offset, extent) = texture.locate(region);
         let copy = [vk::BufferImageCopy::default()
             .buffer_offset(bytes.offset.into())
-            .image_subresource(layers)
+            .image_subresource(layers.aspect_mask(convert::aspect(aspect)))
             .image_offset(offset)
             .image_extent(extent)];
         let (buffer, image) = (buffer::raw(bytes.buffer), texture.image.raw);
@@ -170,11 +171,14 @@ impl Recorder {
         to: &Texture,
         to_region: Region,
         aspect: Aspect,
-    ) {
-        let aspects = match aspect {
-            Aspect::DepthStencil => convert::aspects(from.image.desc.format),
-            one => convert::aspect(one),
-        };
+    ) -> Result<()> {
+        let (all, one) = (convert::aspects(from.image.desc.format), convert::aspect(aspect));
+        let aspects = if aspect == Aspect::DepthStencil { all } else { one };
+        // lavapipe's `vkCmdCopyImage` copies both aspects, whichever it is asked for.
+        if aspects != all && self.gpu.is_lavapipe() {
+            // SAFETY: the core checked the regions, and both textures have the aspect.
+            return unsafe { self.copy_through_buffer([(from, region), (to, to_region)], aspect) };
+        }
         let ((source, src_offset, a), (target, dst_offset, b)) =
             (from.locate(region), to.locate(to_region));
         // Between layers and a volume, the extent is the volume's.
@@ -191,6 +195,26 @@ impl Recorder {
                 this.gpu.cmd_copy_image(this.raw, from.image.raw, read, to.image.raw, write, &copy);
             });
         }
+        Ok(())
+    }
+
+    unsafe fn copy_through_buffer(
+        &mut self,
+        [(from, region), (to, to_region)]: [(&Texture, Region); 2],
+        aspect: Aspect,
+    ) -> Result<()> {
+        let texel_bytes = if aspect == Aspect::Stencil { 1 } else { 4 };
+        let size = texel_bytes * region.size.iter().product::<u32>();
+        let scratch = Buffer::new(&self.gpu, size, None)?;
+        let bytes = BufferRange { buffer: Handle(scratch.raw.as_raw()), offset: 0, size };
+        self.scratch.push(scratch);
+        // SAFETY: the buffer has room for the region, and lives until the recorder is reset.
+        unsafe {
+            self.copy_texels(bytes, from, region, aspect, false);
+            self.barrier(Work::Copy, Work::Copy);
+            self.copy_texels(bytes, to, to_region, aspect, true);
+        }
+        Ok(())
     }
 
     /// Averages samples as a step of its own, ordered against everything around it.

@@ -39,9 +39,7 @@ impl Factory {
         // nothing is reset or dropped while the GPU may use it.
         unsafe {
             recorder.record(list)?;
-            let commands =
-                [vk::CommandBufferSubmitInfo::default().command_buffer(recorder.finish()?)];
-            let info = vk::SubmitInfo2::default().command_buffer_infos(&commands);
+            let info = vk::SubmitInfo2::default().command_buffer_infos(recorder.finish()?);
             let Some(queue) = gpu.queue.lock_if_allowed() else { return Ok(false) };
             gpu.queue_submit2(*queue, &[info], fence.raw).during("vkQueueSubmit2")?;
             drop(queue);

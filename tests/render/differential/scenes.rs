@@ -18,23 +18,19 @@ const TOLERANCE: f32 = 0.04;
 const DRAWS: u32 = 12;
 
 #[test]
-fn backends_agree() {
-    on_both_devices(|gl, vk| {
-        for seed in seeds(12) {
-            if compare(gl, vk, seed, [DRAWS; 2])?.is_some() {
-                let mut shorter = (0..=DRAWS).map(|draws| compare(gl, vk, seed, [draws; 2]));
-                let first = shorter.find_map(Result::transpose).transpose()?;
-                assert_result!(false, "seed {seed}: {}", first.unwrap_or("it varies".into()));
-            }
-        }
-        Ok(())
-    });
+fn backends_agree_on_single_instances() {
+    on_both_devices(|gl, vk| search(gl, vk, 1));
+}
+
+#[test]
+fn backends_agree_on_overlapping_instances() {
+    on_both_devices(|gl, vk| search(gl, vk, 2));
 }
 
 #[test]
 fn a_lost_draw_is_found() {
     on_both_devices(|gl, vk| {
-        let mut lossy = (0..6).map(|seed| compare(gl, vk, seed, [DRAWS, DRAWS - 1]));
+        let mut lossy = (0..8).map(|seed| compare(gl, vk, seed, 1, [DRAWS, DRAWS - 1]));
         assert_result!(lossy.find_map(Result::transpose).transpose()?.is_some());
         Ok(())
     });
@@ -50,11 +46,28 @@ fn on_both_devices(body: impl FnOnce(&Device, &Device) -> Outcome) {
     });
 }
 
+fn search(gl: &Device, vk: &Device, instances: u32) -> Outcome {
+    for seed in seeds(6) {
+        let compare = |draws| compare(gl, vk, seed, instances, [draws; 2]);
+        if let Some(difference) = compare(DRAWS)? {
+            let earliest = (0..DRAWS).map(compare).find_map(Result::transpose).transpose()?;
+            assert_result!(false, "seed {seed}: {}", earliest.unwrap_or(difference));
+        }
+    }
+    Ok(())
+}
+
 /// The first difference and the steps to it, if each backend makes only so many of the draws.
-fn compare(gl: &Device, vk: &Device, seed: u64, draws: [u32; 2]) -> Result<Option<String>> {
+fn compare(
+    gl: &Device,
+    vk: &Device,
+    seed: u64,
+    instances: u32,
+    draws: [u32; 2],
+) -> Result<Option<String>> {
     let support = |format| gl.format_support(format) & vk.format_support(format);
-    let (on_gl, log) = Scene::play(gl, &support, seed, draws[0])?;
-    let (on_vk, _) = Scene::play(vk, &support, seed, draws[1])?;
+    let (on_gl, log) = Scene::play(gl, &support, seed, instances, draws[0])?;
+    let (on_vk, _) = Scene::play(vk, &support, seed, instances, draws[1])?;
     for (index, ((format, on_gl), (_, on_vk))) in on_gl.iter().zip(&on_vk).enumerate() {
         let [on_gl, on_vk] = [on_gl, on_vk].map(|bytes| texels::decode(*format, bytes));
         for (at, (a, b)) in on_gl.iter().zip(&on_vk).enumerate() {
@@ -124,6 +137,8 @@ struct Scene<'a> {
     device: &'a Device,
     rng: Rng,
     size: [u32; 2],
+    /// Of each draw.
+    instances: u32,
     /// The depths that no rectangle has yet, in 256ths.
     depths: Vec<u8>,
     log: String,
@@ -144,14 +159,16 @@ impl Scene<'_> {
         device: &Device,
         support: &dyn Fn(Format) -> FormatSupport,
         seed: u64,
+        instances: u32,
         draws_left: u32,
     ) -> Result<(Vec<Texels>, String)> {
         use Format::*;
-        let mut rng = Rng::with_seed(seed);
+        let mut rng = Rng::with_seed(2 * seed + u64::from(instances));
         let (size, mut depths) = ([(); 2].map(|()| rng.u32(1..=20)), Vec::from_iter(1..=255));
         rng.shuffle(&mut depths);
         let samples = pick(&mut rng, &[1, 1, 4]);
-        let mut scene = Scene { device, rng, size, depths, log: String::new(), draws_left };
+        let mut scene =
+            Scene { device, rng, size, instances, depths, log: String::new(), draws_left };
 
         let mut target = |formats: &[Format], needed| {
             let able =
@@ -305,7 +322,7 @@ impl Scene<'_> {
         // The first corner and index are unused, so that nothing starts at zero.
         let (mut corners, mut indices, mut parts) = (vec![Corner::zeroed()], vec![0], Vec::new());
         let first_instance = self.rng.u32(..2);
-        let instances = first_instance..first_instance + self.rng.u32(1..=2);
+        let instances = first_instance..first_instance + self.instances;
         let (indexed, base_vertex) = (self.rng.bool(), self.rng.i32(-3..=1));
         for _ in 0..self.rng.u32(1..=3) {
             let (first_corner, first_index) = (corners.len() as u32, indices.len() as u32);

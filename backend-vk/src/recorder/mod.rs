@@ -1,5 +1,7 @@
 //! Translating the core's lists into a command buffer: passes, draws and dispatches.
 
+mod chain;
+
 use std::mem::offset_of;
 use std::slice::{self, Iter};
 use std::sync::Arc;
@@ -11,8 +13,10 @@ use lockstride_core::driver::{
 use lockstride_core::shader::MAX_PUSH_BYTES;
 use lockstride_core::{Aspect, MAX_COLOR_TARGETS, MAX_GROUPS, Rect, Result};
 
-use crate::buffer;
-use crate::convert::{self, During};
+use self::chain::Chain;
+pub(crate) use self::chain::command_buffers;
+use crate::buffer::{self, Buffer};
+use crate::convert;
 use crate::driver::Helpers;
 use crate::gpu::{Gpu, Owner};
 use crate::group::Set;
@@ -24,13 +28,15 @@ use crate::transfer::Visit;
 pub(crate) struct Recorder {
     pub(crate) gpu: Arc<Gpu>,
     pub(crate) helpers: Arc<Helpers>,
-    pool: Owner<vk::CommandPool>,
+    chain: Chain,
+    /// The command buffer of the step that is being recorded.
     pub(crate) raw: vk::CommandBuffer,
-    begun: bool,
     /// The group bound at each set, or null.
     groups: [vk::DescriptorSet; MAX_GROUPS],
     /// Sets made for one use.
     pub(crate) sets: Vec<Set>,
+    /// Buffers that copies pass through.
+    pub(crate) scratch: Vec<Buffer>,
     /// The buffer that large `push` data last came from, and the set that binds it.
     push_set: (Handle, vk::DescriptorSet),
     pub(crate) query_pools: Vec<Owner<vk::QueryPool>>,
@@ -51,13 +57,8 @@ unsafe impl driver::Recorder for Recorder {
     unsafe fn record(&mut self, list: &List) -> Result<()> {
         // SAFETY: the core's contract covers each step, and the command buffer is recording.
         unsafe {
-            if !self.begun {
-                let info = vk::CommandBufferBeginInfo::default()
-                    .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-                self.gpu.begin_command_buffer(self.raw, &info).during("vkBeginCommandBuffer")?;
-                self.begun = true;
-            }
             for op in &list.ops {
+                self.raw = self.chain.step(&self.gpu)?;
                 match *op {
                     Op::Barrier { before, after } => self.barrier(before, after),
                     Op::Render { ref targets, ref commands, size, layers } => {
@@ -92,14 +93,15 @@ unsafe impl driver::Recorder for Recorder {
                         self.init_texture(Texture::get(texture), zero)
                     }
                     Op::CopyToTexture { from, to, region } => {
-                        self.copy_texels(from, Texture::get(to), region, true)
+                        self.copy_texels(from, Texture::get(to), region, Aspect::Color, true)
                     }
                     Op::CopyFromTexture { from, region, to } => {
-                        self.copy_texels(to, Texture::get(from), region, false)
+                        let from = Texture::get(from);
+                        self.copy_texels(to, from, region, from.view.aspect, false)
                     }
                     Op::CopyTexture { from, region, to, to_region, aspect } => {
                         let (from, to) = (Texture::get(from), Texture::get(to));
-                        self.copy_texture(from, region, to, to_region, aspect);
+                        self.copy_texture(from, region, to, to_region, aspect)?;
                     }
                     Op::GenerateMips(texture) => self.generate_mips(Texture::get(texture)),
                     Op::Timestamp { to, offset } => self.timestamp(to, offset)?,
@@ -111,12 +113,10 @@ unsafe impl driver::Recorder for Recorder {
     }
 
     unsafe fn reset(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.begun) {
-            // SAFETY: the GPU is not running it.
-            unsafe { self.gpu.reset_command_pool(self.pool.raw, Default::default()) }
-                .during("vkResetCommandPool")?;
-        }
+        // SAFETY: the GPU is not running it.
+        unsafe { self.chain.reset(&self.gpu) }?;
         self.sets.clear();
+        self.scratch.clear();
         (self.push_set.0, self.queries) = (Handle::NONE, 0);
         Ok(())
     }
@@ -124,15 +124,14 @@ unsafe impl driver::Recorder for Recorder {
 
 impl Recorder {
     pub(crate) fn new(gpu: &Arc<Gpu>, helpers: &Arc<Helpers>) -> Result<Self> {
-        let (pool, buffers) = command_buffers(gpu, 1)?;
         Ok(Self {
             gpu: gpu.clone(),
             helpers: helpers.clone(),
-            pool,
-            raw: buffers[0],
-            begun: false,
+            chain: Chain::new(gpu)?,
+            raw: vk::CommandBuffer::null(),
             groups: Default::default(),
             sets: Vec::new(),
+            scratch: Vec::new(),
             push_set: (Handle::NONE, vk::DescriptorSet::null()),
             query_pools: Vec::new(),
             queries: 0,
@@ -140,14 +139,13 @@ impl Recorder {
         })
     }
 
-    pub(crate) fn finish(&mut self) -> Result<vk::CommandBuffer> {
-        // SAFETY: the core records before it submits, and every pass has ended.
-        unsafe { self.gpu.end_command_buffer(self.raw) }.during("vkEndCommandBuffer")?;
-        Ok(self.raw)
+    pub(crate) fn finish(&mut self) -> Result<&[vk::CommandBufferSubmitInfo<'_>]> {
+        // SAFETY: the core submits a recording once, and every pass has ended.
+        unsafe { self.chain.finish(&self.gpu) }
     }
 
     /// Each barrier starts where the last one ended, so together they order everything.
-    unsafe fn barrier(&self, before: Work, after: Work) {
+    pub(crate) unsafe fn barrier(&self, before: Work, after: Work) {
         let host = if after == Work::Any {
             vk::PipelineStageFlags2::HOST
         } else {
@@ -210,6 +208,9 @@ impl Recorder {
                 both.load_op(vk::AttachmentLoadOp::LOAD).store_op(vk::AttachmentStoreOp::STORE);
             if aspect == other { kept } else { both }
         });
+        // As in the pass's pipelines, which say why.
+        let unused = [vk::RenderingAttachmentInfo::default()];
+        let colors = if colors.is_empty() && self.gpu.is_lavapipe() { &unused } else { colors };
         let mut info = vk::RenderingInfo::default()
             .render_area(convert::rect(Rect::new([0, 0], size)))
             .layer_count(layers)
@@ -351,7 +352,15 @@ impl Recorder {
     unsafe fn multi_draw<'a>(&self, commands: Iter<'a, Command>) -> Iter<'a, Command> {
         let (run, rest) = Command::split_run(commands.as_slice());
         let multi = self.gpu.multi_draw.as_ref().expect("only then do pipelines merge").fp();
-        for batch in batches(run, self.gpu.physical.features.multi_draws) {
+        let mut limit = self.gpu.physical.features.multi_draws;
+        // lavapipe draws an instance of every draw before the next instance, which reorders blends.
+        if let Command::Draw(call) | Command::DrawIndexed(call) = run[0]
+            && call.instances > 1
+            && self.gpu.is_lavapipe()
+        {
+            limit = 2;
+        }
+        for batch in batches(run, limit) {
             let (Command::Draw(call) | Command::DrawIndexed(call)) = &batch[0] else {
                 unreachable!("a run holds draws")
             };
@@ -473,10 +482,9 @@ impl Recorder {
     }
 }
 
-/// The draws of a run, for one multi-draw each. Vulkan wants *fewer* than `maxMultiDrawCount`,
-/// which is at least 1024.
-fn batches(run: &[Command], max_multi_draw_count: u32) -> slice::Chunks<'_, Command> {
-    run.chunks(max_multi_draw_count as usize - 1)
+/// The draws of a run, for one multi-draw each. Vulkan wants fewer than its limit, not as many.
+fn batches(run: &[Command], limit: u32) -> slice::Chunks<'_, Command> {
+    run.chunks(limit as usize - 1)
 }
 
 pub(crate) fn stages(work: Work) -> vk::PipelineStageFlags2 {
@@ -486,22 +494,6 @@ pub(crate) fn stages(work: Work) -> vk::PipelineStageFlags2 {
         Work::Draw | Work::DrawAndStore => Stages::ALL_GRAPHICS,
         Work::Compute => Stages::COMPUTE_SHADER | Stages::DRAW_INDIRECT,
         Work::Any => Stages::ALL_COMMANDS,
-    }
-}
-
-pub(crate) fn command_buffers(
-    gpu: &Arc<Gpu>,
-    count: u32,
-) -> Result<(Owner<vk::CommandPool>, Vec<vk::CommandBuffer>)> {
-    // SAFETY: the family is the device's, and the pool is not yet shared.
-    unsafe {
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.family);
-        let pool =
-            Owner::new(gpu, gpu.create_command_pool(&info, None).during("vkCreateCommandPool")?);
-        let info = vk::CommandBufferAllocateInfo::default()
-            .command_pool(pool.raw)
-            .command_buffer_count(count);
-        Ok((pool, gpu.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?))
     }
 }
 
