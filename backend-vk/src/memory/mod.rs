@@ -26,6 +26,10 @@ use crate::gpu::lock;
 const DEVICE_BLOCKS: [u64; 2] = [8 << 20, 64 << 20];
 /// Mapped memory comes and goes with the frames, and one survivor keeps its whole block.
 const MAPPED_BLOCKS: [u64; 2] = [4 << 20, 8 << 20];
+/// The validation layer compares each new image with all the others in its block, so small images
+/// have small blocks, and count as no less than the first size here.
+const SMALL_IMAGE_BYTES: [u64; 2] = [1 << 10, 16 << 10];
+const SMALL_IMAGE_BLOCKS: [u64; 2] = [1 << 20; 2];
 /// A software driver's memory is the process's heap, and lavapipe crashes if that runs out while it
 /// records. So this much is left over.
 const SOFTWARE_HEADROOM: usize = 40 << 20;
@@ -54,8 +58,9 @@ pub(crate) struct Allocator {
 struct MemoryType {
     flags: Flags,
     heap_size: u64,
-    /// For buffers, mapped buffers and images. Kept apart, they need no `bufferImageGranularity`.
-    pools: [Mutex<Pool>; 3],
+    /// For buffers, mapped buffers, images and small images. Kept apart, they need no
+    /// `bufferImageGranularity`.
+    pools: [Mutex<Pool>; 4],
 }
 
 /// One `VkDeviceMemory`.
@@ -153,17 +158,21 @@ impl Allocator {
         purpose: Purpose,
     ) -> Result<Option<Allocation>> {
         let MemoryType { flags, pools, .. } = &self.types[ty as usize];
+        // Windows allows only 4,096 allocations, and blocks need some of them.
+        let has_spare_blocks = self.blocks.load(Relaxed) < self.most_blocks / 2;
         let (index, [first, largest], prefers_own) = match purpose {
             Purpose::Buffer => (0, DEVICE_BLOCKS, false),
             Purpose::Mapped(_) => (1, MAPPED_BLOCKS, false),
+            Purpose::Image(_, false) if size < SMALL_IMAGE_BYTES[1] && has_spare_blocks => {
+                size = size.max(SMALL_IMAGE_BYTES[0]);
+                (3, SMALL_IMAGE_BLOCKS, false)
+            }
             Purpose::Image(_, prefers_own) => (2, DEVICE_BLOCKS, prefers_own),
         };
         let mapped = matches!(purpose, Purpose::Mapped(_));
         if mapped && !flags.contains(Flags::HOST_COHERENT) {
             (size, alignment) = (size.next_multiple_of(self.atom), alignment.max(self.atom));
         }
-        // Windows allows only 4,096 allocations, and blocks need some of them.
-        let has_spare_blocks = self.blocks.load(Relaxed) < self.most_blocks / 2;
         if size > largest || has_spare_blocks && (prefers_own || size > largest / 2) {
             let image = if let Purpose::Image(image, _) = purpose { Some(image) } else { None };
             // SAFETY: the size is the image's own.
