@@ -16,7 +16,7 @@ fn target() -> Result<PathBuf> {
 }
 
 pub fn binary(name: &str) -> Result<PathBuf> {
-    Ok(target()?.join("release").join(name))
+    Ok(env::current_exe()?.with_file_name(name))
 }
 
 /// A cargo command on the release profile of one package.
@@ -31,7 +31,7 @@ pub fn command(verb: &str, workspace: &Path, package: &str, target: &Path) -> Co
 /// Builds each package alone, so that none turns on a feature in another's dependencies.
 pub fn build<'a>(packages: impl IntoIterator<Item = &'a str>) -> Result<()> {
     for package in BTreeSet::from_iter(packages) {
-        output(command("build", workspace(), package, &target()?).args(["--bin", package]))?;
+        output(command("build", workspace(), package, &target()?).arg("--bins"))?;
     }
     Ok(())
 }

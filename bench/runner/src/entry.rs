@@ -43,6 +43,8 @@ pub enum Driver {
     /// Mesa's front end alone. llvmpipe shades vertices on the calling thread, which would hide
     /// the cost of the layer above it.
     NoOp,
+    /// A GPU's driver, with its own threads.
+    Gpu,
 }
 
 /// One cell of a table.
@@ -115,8 +117,10 @@ impl Entry {
             .args(&line[1..])
             .args([self.backend.to_string(), self.workload.to_string(), mode.to_string()])
             .envs([("GLIBC_TUNABLES", MALLOC), ("MESA_SHADER_CACHE_DISABLE", "true")])
-            .envs([("LP_NUM_THREADS", "1"), ("GALLIUM_THREAD", "0")])
             .env_remove("GALLIUM_NOOP");
+        if driver != Driver::Gpu {
+            command.envs([("LP_NUM_THREADS", "1"), ("GALLIUM_THREAD", "0")]);
+        }
         // Without it, Mesa's look for a Wayland display prints an error on each start.
         if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
             command.env("XDG_RUNTIME_DIR", std::env::temp_dir());

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use entry::{Contender, Entry};
 use harness::{Backend, Workload, choose};
-use std::{fs, num::NonZeroUsize, path::PathBuf};
+use std::{fs, num::NonZeroUsize, path::PathBuf, process::Command};
 
 /// Measures the CPU cost of lockstride beside raw calls, wgpu and glium.
 #[derive(Parser)]
@@ -31,6 +31,15 @@ struct Args {
     /// Measure the size and the clean build of a small program
     #[arg(long, exclusive = true)]
     footprint: bool,
+    /// Measure how lockstride's use of memory scales
+    #[arg(long, conflicts_with_all = ["json", "count", "wide", "workload", "contender", "chart"])]
+    memory: bool,
+    /// Time the machine's GPU: OpenGL draws, on as many threads as its driver likes
+    #[arg(long, conflicts_with = "count")]
+    gpu: bool,
+    /// Use the contenders that lie beside this program, and do not run cargo
+    #[arg(long)]
+    built: bool,
     /// Run only these workloads, main or wide
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     #[arg(value_parser = |name: &str| choose(Workload::all(), name))]
@@ -74,20 +83,36 @@ fn or_all<'a, T>(chosen: &'a [T], all: &'a [T]) -> &'a [T] {
     if chosen.is_empty() { all } else { chosen }
 }
 
+fn memory(args: &Args) -> Result<()> {
+    if !args.built {
+        cargo::build(["with-lockstride"])?;
+    }
+    for backend in or_all(&args.backend, &Backend::ALL) {
+        let mut command = Command::new(cargo::binary("with-lockstride-memory")?);
+        print!("{}", cargo::output(command.env("LOCKSTRIDE_BACKEND", backend.to_string()))?);
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
     if args.footprint {
         return footprint::report();
     }
+    if args.memory {
+        return memory(&args);
+    }
     let entries = args.entries();
     ensure!(!entries.is_empty(), "none of those contenders has those workloads on that backend");
-    cargo::build(entries.iter().map(|entry| entry.package()))?;
+    if !args.built {
+        cargo::build(entries.iter().map(|entry| entry.package()))?;
+    }
     if args.count {
         let counts = count::run(&entries)?;
         print!("{}", if args.json { count::json(&counts) } else { count::tables(&counts) });
         return Ok(());
     }
-    let timings = timing::run(&entries, args.rounds.get())?;
+    let timings = timing::run(&entries, args.rounds.get(), args.gpu)?;
     print!("{}", if args.json { report::json(&timings) } else { report::tables(&timings) });
     if let Some(path) = args.chart {
         let written = fs::write(&path, chart::svg(&timings));

@@ -1,20 +1,23 @@
 //! Timed rounds, and the ratios between their results.
 
-use crate::entry::{Contender, Entry};
+use crate::entry::{Contender, Driver, Entry};
 use anyhow::Result;
 use harness::{Mode, Sample, Workload, median};
 
 /// Each entry's sample from each round.
 pub struct Timings(pub Vec<(Entry, Vec<Sample>)>);
 
-pub fn run(entries: &[Entry], rounds: usize) -> Result<Timings> {
-    eprintln!("checking the results");
-    entries.iter().try_for_each(|entry| entry.check())?;
+pub fn run(entries: &[Entry], rounds: usize, gpu: bool) -> Result<Timings> {
+    if !gpu {
+        eprintln!("checking the results");
+        entries.iter().try_for_each(|entry| entry.check())?;
+    }
     let mut timings = Timings(entries.iter().map(|&entry| (entry, Vec::new())).collect());
     for round in 1..=rounds {
         eprintln!("round {round} of {rounds}");
         for (entry, samples) in &mut timings.0 {
-            samples.push(entry.launch(&[], Mode::Time, entry.driver())?);
+            let driver = if gpu { Driver::Gpu } else { entry.driver() };
+            samples.push(entry.launch(&[], Mode::Time, driver)?);
         }
     }
     Ok(timings)
