@@ -287,7 +287,7 @@ fn a_cube_seen_from_a_corner_has_six_silhouette_edges(device: &Device) -> Outcom
         })?;
         let edges = image.pixels.into_iter().filter(|&pixel| pixel != BLACK);
         let mut edges =
-            Vec::from_iter(edges.map(|[x, y, z, _]| [x, y, z].map(|axis| axis / 2 - 1)));
+            Vec::from_iter(edges.map(|[x, y, z, _]| [x, y, z].map(|axis| (axis / 2).wrapping_sub(1))));
         edges.sort_unstable();
         Ok(edges)
     };

@@ -1,6 +1,6 @@
 //! The loop that measures a workload and checks its result.
 
-use crate::meter::{Sample, pin_to_core};
+use crate::meter::{Sample, pin_to_core, process_mib};
 use crate::scene::{SIDE, Scene};
 use crate::workload::{Backend, Mode, Workload, choose};
 use crate::{callgrind, expected};
@@ -20,6 +20,9 @@ pub trait Device {
 
     /// Blocks until the device is idle, and recycles what the frame used.
     fn wait(&mut self);
+
+    /// Gives back the memory that is kept only to be used again.
+    fn trim(&mut self) {}
 
     /// Reads the target.
     fn read(&mut self) -> Vec<u8>;
@@ -156,6 +159,12 @@ impl Bench {
             })
         };
         device.wait();
+        if self.mode == Mode::Resident {
+            drop(run(device));
+            device.trim();
+            println!("{}", process_mib("VmRSS"));
+            process::exit(0);
+        }
         match self.workload {
             Workload::Startup => return (run(device).0, self.startup.get().expect("`open` ran")),
             // A second pipeline would come out of a cache.

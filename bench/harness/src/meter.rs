@@ -37,6 +37,13 @@ impl Sample {
     }
 }
 
+/// One of the sizes that Linux keeps for this process, such as `VmRSS`.
+pub fn process_mib(name: &str) -> i64 {
+    let status = std::fs::read_to_string("/proc/self/status").expect("this needs Linux");
+    let line = status.lines().find_map(|line| line.strip_prefix(name)?[1..].strip_suffix("kB"));
+    line.and_then(|size| size.trim().parse::<i64>().ok()).expect("a size in kB") >> 10
+}
+
 /// The middle value, or the upper of the middle two. There must be a value.
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values = Vec::from_iter(values);

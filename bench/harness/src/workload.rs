@@ -33,11 +33,13 @@ pub enum Mode {
     Time,
     /// To run a few frames, for the check of the result or for callgrind to count the last.
     Brief,
+    /// To run one frame, and print the MiB that the process keeps after it.
+    Resident,
 }
 
 impl Mode {
     /// Every mode.
-    pub const ALL: [Self; 2] = [Self::Time, Self::Brief];
+    pub const ALL: [Self; 3] = [Self::Time, Self::Brief, Self::Resident];
 }
 
 impl Display for Mode {
@@ -45,6 +47,7 @@ impl Display for Mode {
         f.write_str(match self {
             Self::Time => "time",
             Self::Brief => "brief",
+            Self::Resident => "resident",
         })
     }
 }

@@ -133,6 +133,13 @@ impl Entry {
         sample.with_context(|| format!("{self} failed"))
     }
 
+    /// What the contender's process keeps after one frame, with the usual allocator settings.
+    pub fn resident_mib(self) -> Result<u64> {
+        let mut command = Command::new(crate::cargo::binary(self.package())?);
+        command.args([self.backend.to_string(), self.workload.to_string()]);
+        Ok(crate::cargo::output(command.arg(Mode::Resident.to_string()))?.trim().parse()?)
+    }
+
     /// Checks the result on the driver that draws, if the measured runs cannot.
     pub fn check(self) -> Result<()> {
         if self.driver() == Driver::NoOp {

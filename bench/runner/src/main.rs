@@ -85,11 +85,17 @@ fn or_all<'a, T>(chosen: &'a [T], all: &'a [T]) -> &'a [T] {
 
 fn memory(args: &Args) -> Result<()> {
     if !args.built {
-        cargo::build(["with-lockstride"])?;
+        cargo::build(["with-lockstride", "raw-ash", "raw-glow"])?;
     }
-    for backend in or_all(&args.backend, &Backend::ALL) {
+    for &backend in or_all(&args.backend, &Backend::ALL) {
         let mut command = Command::new(cargo::binary("with-lockstride-memory")?);
         print!("{}", cargo::output(command.env("LOCKSTRIDE_BACKEND", backend.to_string()))?);
+        let workload = Workload::Scale(1_000_000);
+        let resident = |contender| Entry { contender, backend, workload }.resident_mib();
+        let (ours, raw) = (resident(Contender::Lockstride)?, resident(Contender::Raw)?);
+        println!(
+            "{workload}: the process keeps {ours} MiB after `trim`, and {raw} MiB on raw calls"
+        );
     }
     Ok(())
 }

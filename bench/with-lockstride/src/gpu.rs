@@ -122,6 +122,10 @@ impl harness::Device for Gpu {
         self.device.wait().unwrap();
     }
 
+    fn trim(&mut self) {
+        self.device.trim();
+    }
+
     fn read(&mut self) -> Vec<u8> {
         self.submit(|encoder| encoder.read_texture(&self.target)).wait(&self.device).unwrap()
     }

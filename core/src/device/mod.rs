@@ -116,6 +116,13 @@ impl Device {
         limits.max_color_targets = limits.max_color_targets.min(crate::MAX_COLOR_TARGETS as u32);
         limits.uniform_alignment = limits.uniform_alignment.clamp(16, 256).next_power_of_two();
         limits.storage_alignment = limits.storage_alignment.clamp(4, 256).next_power_of_two();
+        limits.max_vertex_offset = limits.max_vertex_offset.min(limits.max_resource_bytes);
+        for (format, support) in Format::ALL.iter().zip(&mut info.formats) {
+            // Some drivers would store to these, but GLSL has no image format for them.
+            if !format.is_color() || format.is_srgb() || format.is_compressed() {
+                support.remove(FormatSupport::STORAGE);
+            }
+        }
         let factory = Arc::<dyn Factory>::from(driver.factory());
         let shared = Arc::new(Shared {
             id: unique_id(),

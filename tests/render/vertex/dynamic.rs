@@ -133,7 +133,8 @@ fn strides_and_offsets_stop_at_the_devices_limits(device: &Device) -> Outcome {
     let result = build(device, 12, Attribute { offset: past(offset), ..POSITION });
     assert_limit(result, "max_vertex_offset", past(offset), offset, "POSITION");
 
-    let (stride, offset) = (stride as usize / 4, offset as usize / 4);
+    // AMD takes any offset, and a buffer that large would show no more.
+    let (stride, offset) = (stride as usize / 4, offset.min(1 << 20) as usize / 4);
     let mut floats = vec![0.0; offset + stride + 3];
     floats[offset..][..3].copy_from_slice(&position(0));
     floats[offset + stride..].copy_from_slice(&position(1));

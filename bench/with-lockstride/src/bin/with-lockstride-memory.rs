@@ -4,9 +4,9 @@
 
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, thread};
 
-use harness::median;
+use harness::{median, process_mib};
 use lockstride::*;
 
 type Figure = fn(&Device) -> Result<String>;
@@ -34,13 +34,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     Ok(())
-}
-
-/// One of the sizes that Linux keeps for this process.
-fn process_mib(name: &str) -> i64 {
-    let status = fs::read_to_string("/proc/self/status").expect("this needs Linux");
-    let line = status.lines().find_map(|line| line.strip_prefix(name)?[1..].strip_suffix("kB"));
-    line.and_then(|size| size.trim().parse::<i64>().ok()).expect("a size in kB") >> 10
 }
 
 /// Makes textures among so many live ones, between which lie holes too small for them.
@@ -153,13 +146,18 @@ fn heavy_frame(device: &Device) -> Result<String> {
         device.wait()?;
         let busy = process_mib("VmRSS");
         device.trim();
-        // Some drivers keep freed memory for a second, and let it go only when they next run.
-        thread::sleep(Duration::from_millis(1100));
-        device.submit(device.encoder())?;
-        device.wait().map(|()| busy)
+        Ok(busy)
     };
     frame(1)?;
     let light = process_mib("VmRSS");
-    let (busy, after) = (frame(100)? - light, process_mib("VmRSS") - light);
-    Ok(format!("it adds {busy} MiB to the process, of which {after} MiB stay after `trim`"))
+    let busy = frame(100)? - light;
+    // Mesa keeps freed memory for a while, and lets it go in steps as other memory comes and goes.
+    for _ in 0..3 {
+        thread::sleep(Duration::from_millis(1100));
+        frame(1)?;
+    }
+    let after = process_mib("VmRSS") - light;
+    Ok(format!(
+        "it adds {busy} MiB to the process, of which {after} MiB stay after `trim` and 3 s"
+    ))
 }
