@@ -152,12 +152,13 @@ fn heavy_frame(device: &Device) -> Result<String> {
     let light = process_mib("VmRSS");
     let busy = frame(100)? - light;
     // Mesa keeps freed memory for a while, and lets it go in steps as other memory comes and goes.
-    for _ in 0..3 {
+    for _ in 0..2 {
+        (0..40).try_for_each(|_| frame(1).map(drop))?;
         thread::sleep(Duration::from_millis(1100));
-        frame(1)?;
     }
+    frame(1)?;
     let after = process_mib("VmRSS") - light;
     Ok(format!(
-        "it adds {busy} MiB to the process, of which {after} MiB stay after `trim` and 3 s"
+        "it adds {busy} MiB to the process, of which {after} MiB stay after `trim` and 80 light frames"
     ))
 }
