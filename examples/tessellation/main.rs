@@ -182,7 +182,7 @@ fn main() -> ExitCode {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::harness::Outcome;
+    use crate::harness::{BACKENDS, Outcome, run};
 
     on_both_backends! { higher_levels_round_the_planet: TESSELLATION }
 
@@ -193,7 +193,24 @@ mod tests {
             let pixels = common::render::<Tessellation>(device, &flags, [200, 200], [0.0])?;
             Result::Ok(pixels[66 * 200 + 53][..3].iter().copied().max())
         };
-        assert!(brightness(1)? < Some(70) && brightness(48)? > Some(100));
+        assert_result!(brightness(1)? < Some(70) && brightness(48)? > Some(100));
         Ok(())
+    }
+
+    /// Each driver's optimiser orders the sums of `hills` in its own way, which shifts a few shades.
+    #[test]
+    fn backends_agree_on_the_planet() {
+        let [(gl, on_gl), (vk, on_vk)] = BACKENDS.map(|backend| {
+            run(backend, Default::default(), |device| {
+                let flags = Flags { level: 48, wireframe: false };
+                let pixels = common::render::<Tessellation>(device, &flags, [1280, 720], [0.0])?;
+                Ok((pixels.into_flattened(), device.adapter().name.clone()))
+            })
+        });
+        // Unrelated drivers also place samples and cut patches in their own ways.
+        let one_rasteriser = on_gl.starts_with("llvmpipe") && on_vk.starts_with("llvmpipe");
+        let (most, allowed) = if one_rasteriser { (4, 0) } else { (32, gl.len() / 100) };
+        let apart = gl.iter().zip(&vk).filter(|(a, b)| a.abs_diff(**b) > most).count();
+        assert_result!(apart <= allowed, "{apart} channels differ by more than {most}");
     }
 }

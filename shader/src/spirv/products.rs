@@ -1,21 +1,28 @@
-//! Matrix products, spelled out.
+//! Matrix products and `normalize`, spelled out.
 //!
-//! Neither specification says in which order the columns are summed, and Mesa's GLSL and SPIR-V
-//! compilers choose differently. That moves vertices by a rounding step, and so flips pixels at edges.
+//! Neither specification says in which order columns are summed, or whether `normalize` divides or
+//! multiplies, and Mesa's GLSL and SPIR-V compilers choose differently. That moves vertices by a
+//! rounding step, and so flips pixels at edges.
 
 use std::collections::HashMap;
 use std::mem;
 
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{Decoration, Op, Word};
+use rspirv::spirv::{Decoration, GlslStd450Op, Op, Word};
 
 use super::Module;
 
+const NORMALIZE: u32 = GlslStd450Op::Normalize as u32;
+
 impl Module {
-    /// Turns each product with a matrix on the left into a sum of scaled columns, first to last.
+    /// Turns each product with a matrix on the left into a sum of scaled columns, first to last,
+    /// and `normalize(v)` into `v * inversesqrt(dot(v, v))`.
     pub(super) fn spell_out_products(&mut self) {
         let typed = self.ir.all_inst_iter().filter_map(|it| Some((it.result_id?, it.result_type?)));
         let types: HashMap<_, _> = typed.collect();
+        let is_glsl =
+            |set: &&Instruction| set.operands[0].unwrap_literal_string() == "GLSL.std.450";
+        let glsl = self.ir.ext_inst_imports.iter().find(is_glsl).and_then(|set| set.result_id);
         let mut functions = mem::take(&mut self.ir.functions);
         for block in functions.iter_mut().flat_map(|function| &mut function.blocks) {
             for instruction in mem::take(&mut block.instructions) {
@@ -28,6 +35,23 @@ impl Module {
                     ) => {
                         let precise = self.has(result, Decoration::NoContraction);
                         Writer { module: self, code, precise }.product(result, left, right, &types);
+                    }
+                    (
+                        Op::ExtInst,
+                        Some(result),
+                        &[
+                            Operand::IdRef(set),
+                            Operand::LiteralExtInstInteger(NORMALIZE),
+                            Operand::IdRef(vector),
+                        ],
+                    ) if Some(set) == glsl && self.op(types[&result]) == Op::TypeVector => {
+                        let precise = self.has(result, Decoration::NoContraction);
+                        Writer { module: self, code, precise }.normalize(
+                            result,
+                            set,
+                            vector,
+                            types[&result],
+                        );
                     }
                     _ => code.push(instruction),
                 }
@@ -55,8 +79,23 @@ impl Writer<'_> {
         } else {
             self.sum(&columns, column, right, types[&right]);
         }
-        // The last instruction takes the product's place.
-        let last = self.code.last_mut().expect("a matrix has columns");
+        self.finish(result);
+    }
+
+    /// `glsl` is the set of GLSL's functions.
+    fn normalize(&mut self, result: Word, glsl: Word, vector: Word, ty: Word) {
+        let scalar = self.module.operand(ty, 0);
+        let square = self.arithmetic(Op::Dot, scalar, [vector; 2]);
+        let root = Operand::LiteralExtInstInteger(GlslStd450Op::InverseSqrt as u32);
+        let scale =
+            self.emit(Op::ExtInst, scalar, [Operand::IdRef(glsl), root, Operand::IdRef(square)]);
+        self.arithmetic(Op::VectorTimesScalar, ty, [vector, scale]);
+        self.finish(result);
+    }
+
+    /// Has the last instruction take the place of the one that gave `result`.
+    fn finish(&mut self, result: Word) {
+        let last = self.code.last_mut().expect("something was emitted");
         self.module.undecorate(
             last.result_id.replace(result).expect("each has a result"),
             Decoration::NoContraction,

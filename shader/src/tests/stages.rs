@@ -159,3 +159,16 @@ fn stages_must_make_a_pipeline() {
         assert!(shader.stages[0].glsl.contains("= -gl_Position.y"))
     });
 }
+
+/// Left to them, one of Mesa's compilers divides by the length and the other multiplies.
+#[test]
+fn both_backends_get_normalize_spelled_out() {
+    let text = "uniform vec3 v; uniform dvec2 d; out vec4 colour;
+        void main() { colour = vec4(normalize(v), normalize(d).x) * normalize(v.x); }";
+    check(&fragment(text), |shader| {
+        let (spirv, glsl) = (disassembly(shader, 1), shader.stages[1].glsl);
+        // The one that is left takes a scalar, and gives its sign.
+        assert_eq!(["InverseSqrt", "Normalize"].map(|name| spirv.matches(name).count()), [2, 1]);
+        assert_eq!(["inversesqrt(", "normalize("].map(|name| glsl.matches(name).count()), [2, 1]);
+    });
+}
