@@ -58,7 +58,7 @@ unsafe impl Pipelines for Driver {
 
         let mut state = info.graphics.as_ref().map(|graphics| *graphics.state);
         // Zink doubles the constant on its way to Vulkan.
-        if let Some(state) = state.as_mut().filter(|_| self.info.adapter.name.starts_with("zink")) {
+        if let Some(state) = state.as_mut().filter(|_| gpu.is_zink) {
             state.depth_bias.constant /= 2.0;
         }
         let mut pipeline = Pipeline {

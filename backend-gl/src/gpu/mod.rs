@@ -38,6 +38,8 @@ pub(crate) struct Gpu {
     pub(crate) calls: Calls,
     pub(crate) arrays: VertexArraySetup,
     pub(crate) polygon_offset_clamp: Option<PolygonOffsetClamp>,
+    /// Zink, OpenGL over Vulkan, needs workarounds of its own.
+    pub(crate) is_zink: bool,
     /// Its context goes before the one that it shares objects with.
     worker: Worker,
     pub(crate) host: Host,
@@ -88,6 +90,7 @@ impl Gpu {
                 polygon_offset_clamp: calls::polygon_offset_clamp(loader, |name| {
                     gl.supported_extensions().contains(name)
                 }),
+                is_zink: gl.get_parameter_string(glow::RENDERER).starts_with("zink"),
                 gl,
                 worker: Worker::new(sibling),
                 host,

@@ -73,6 +73,10 @@ impl Replayer {
                         if stores(before) || stores(after) && position + 1 < list.ops.len() {
                             self.shadow.barrier(gpu);
                         }
+                        // Zink 25.0 drops a pass's pending clear when a copy fills another layer.
+                        if gpu.is_zink && before != Work::Copy && after == Work::Copy {
+                            gpu.flush();
+                        }
                         continue;
                     }
                     Op::Render { ref targets, ref commands, size, .. } => {
@@ -90,7 +94,7 @@ impl Replayer {
                     Op::ZeroBuffer(range) => transfer::zero_buffer(gpu, range),
                     Op::WidenIndices { .. } => unreachable!("OpenGL reads every index type"),
                     Op::InitTexture { texture, zero: true } => {
-                        transfer::zero_texture(gpu, Texture::get(texture))
+                        transfer::zero_texture(gpu, Texture::get(texture))?
                     }
                     Op::InitTexture { zero: false, .. } => {}
                     Op::CopyToTexture { from, to, region } => {

@@ -47,17 +47,20 @@ pub(crate) unsafe fn zero_buffer(gpu: &Gpu, BufferRange { buffer, offset, size }
     }
 }
 
-pub(crate) unsafe fn zero_texture(gpu: &Gpu, texture: &Texture) {
+pub(crate) unsafe fn zero_texture(gpu: &Gpu, texture: &Texture) -> Result<()> {
     if texture.desc.format.is_compressed() {
         // It was zeroed when it was made.
-        return;
+        return Ok(());
     }
     let GlFormat { channels, ty, .. } = convert::format(texture.desc.format);
-    for mip in 0..texture.desc.mips {
-        // SAFETY: the caller's contract. No data means zeros.
-        unsafe {
-            (gpu.calls.clear_tex_image)(texture.name.raw(), mip as i32, channels, ty, ptr::null())
-        }
+    // SAFETY: the texture has these mips, and no data means zeros.
+    unsafe {
+        with_layers(gpu, texture, |NativeTexture(name)| {
+            for mip in 0..texture.desc.mips as i32 {
+                (gpu.calls.clear_tex_image)(name.get(), mip, channels, ty, ptr::null());
+            }
+            Ok(())
+        })
     }
 }
 
@@ -143,6 +146,10 @@ pub(crate) unsafe fn download(
                 name, mip, x, y, z, width, height, depth, size, offset,
             ),
         });
+        // Zink 26.2 moves later copies into the texture ahead of this read, but not past a flush.
+        if gpu.is_zink {
+            gpu.flush();
+        }
         Ok(())
     };
     // Mesa's hardware drivers read a volume from its first slice, whichever is asked for. So the
@@ -213,7 +220,8 @@ unsafe fn copy_image(gpu: &Gpu, from: Corner, to: Corner, [width, height, depth]
 
 /// Calls `work` with the whole of `texture`, and a cube map as an array of six layers.
 ///
-/// Intel's and AMD's Windows drivers refuse the faces of a cube map in direct state access.
+/// Intel's and AMD's Windows drivers refuse the faces of a cube map in direct state access, and
+/// Zink 25.0 clears the wrong faces of its smaller mips.
 unsafe fn with_layers(
     gpu: &Gpu,
     texture: &Texture,
