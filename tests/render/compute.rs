@@ -15,6 +15,8 @@ on_both_backends!(
     a_fragment_shader_stores_for_later_work,
     a_dispatch_may_not_read_what_it_writes,
     a_pass_may_not_read_what_it_writes,
+    a_failed_draw_has_read_nothing,
+    reads_after_the_first_store_are_hazards_too,
 );
 
 fn each_dispatch_sees_the_one_before(device: &Device) -> Outcome {
@@ -29,14 +31,14 @@ fn each_dispatch_sees_the_one_before(device: &Device) -> Outcome {
     let terms = Storage::transient(compute.transient(&[100, 200])?);
     compute.group_once(&Operands { terms, sums: StorageMut::new(&a) })?.dispatch([2, 1, 1])?;
     drop(compute);
-    assert_eq!(read_buffer(device, encoder, &a)?, [121, 206]);
-    assert_eq!(read_buffer(device, device.encoder(), &b)?, [4, 8]);
+    assert_result_eq!(read_buffer(device, encoder, &a)?, [121, 206]);
+    assert_result_eq!(read_buffer(device, device.encoder(), &b)?, [4, 8]);
     Ok(())
 }
 
 #[derive(Bindings)]
-struct Counts {
-    counts: StorageMut<u32>,
+pub(crate) struct Counts {
+    pub(crate) counts: StorageMut<u32>,
 }
 
 #[derive(Block)]
@@ -75,7 +77,7 @@ fn workgroups_share_memory_and_take_constants(device: &Device) -> Outcome {
     compute.push(&Scale { scale: 1 })?.dispatch([3, 2, 2])?;
     compute.push(&Scale { scale: 100 })?.dispatch([1, 1, 1])?;
     drop(compute);
-    assert_eq!(read_buffer(device, encoder, &buffer)?, [1060, 60, 5]);
+    assert_result_eq!(read_buffer(device, encoder, &buffer)?, [1060, 60, 5]);
     Ok(())
 }
 
@@ -90,7 +92,7 @@ fn a_dispatch_writes_the_arguments_of_the_next(device: &Device) -> Outcome {
     // SAFETY: the counts are 2, 1 and 1.
     unsafe { compute.dispatch_indirect(args.cast()?.slice(1..)?)? };
     drop(compute);
-    assert_eq!(read_buffer(device, encoder, &sums)?, [9, 9, 0]);
+    assert_result_eq!(read_buffer(device, encoder, &sums)?, [9, 9, 0]);
     Ok(())
 }
 
@@ -124,7 +126,7 @@ fn images_are_stored_loaded_and_then_sampled(device: &Device) -> Outcome {
         |pass: &mut Pass<'_>| pass.bind(&blit)?.group_once(&source)?.draw(Draw::count(3)).map(drop);
     Image::draw(device, [2, 2], draw)?.assert_close(&wanted);
     let pixels: Vec<[u8; 4]> = read_texture(device, device.encoder(), &whole.mip(1)?)?;
-    assert_eq!(pixels, [vec![[0; 4]; 4], wanted.pixels].concat());
+    assert_result_eq!(pixels, [vec![[0; 4]; 4], wanted.pixels].concat());
     Ok(())
 }
 
@@ -164,16 +166,19 @@ fn images_of_every_shape_are_stored_to(device: &Device) -> Outcome {
     let pipeline = device.pipeline(NumberLayers, &PipelineDesc::compute())?;
     let mut encoder = device.encoder();
     encoder.compute(&pipeline)?.group_once(&shapes)?.dispatch([1, 1, 6])?;
-    assert_eq!(read_texture::<u32>(device, encoder, &layers)?, [3, 12]);
-    assert_eq!(read_texture::<i32>(device, device.encoder(), &faces)?, [0, -1, -2, -3, -4, -5]);
+    assert_result_eq!(read_texture::<u32>(device, encoder, &layers)?, [3, 12]);
+    assert_result_eq!(
+        read_texture::<i32>(device, device.encoder(), &faces)?,
+        [0, -1, -2, -3, -4, -5]
+    );
     let last =
         lookup::<Sampler3D>(device, &volume, &SamplerDesc::NEAREST, &[[0.5, 0.5, 0.9, 0.0]])?;
-    assert_eq!(last, [[5.5; 4]]);
+    assert_result_eq!(last, [[5.5; 4]]);
     Ok(())
 }
 
 program! {
-    struct CountColumns {
+    pub(crate) struct CountColumns {
         vertex: "tests/render/fixtures/screen.vert",
         fragment: inline r"#version 450
             buffer Counts { uint counts[]; };
@@ -192,7 +197,7 @@ fn a_fragment_shader_stores_for_later_work(device: &Device) -> Outcome {
         encoder.render(target.keep())?.bind(&count)?.group_once(&counts)?.draw(Draw::count(3))?;
     }
     let row = draw_row(device, encoder, |pass| pass.bind(&plot)?.draw(&buffer.cast()?).map(drop))?;
-    assert_eq!(row[..4], [8, 16, 24, 0]);
+    assert_result_eq!(row[..4], [8, 16, 24, 0]);
     Ok(())
 }
 
@@ -210,7 +215,7 @@ fn a_dispatch_may_not_read_what_it_writes(device: &Device) -> Outcome {
     let own_arguments = unsafe { compute.dispatch_indirect(high.slice(3..6)?.cast()?) };
     assert_fails(own_arguments, ErrorKind::Hazard, &["arguments", "sums"]);
     drop(compute);
-    assert_eq!(read_buffer(device, encoder, &pool)?[63..66], [1, 4, 1]);
+    assert_result_eq!(read_buffer(device, encoder, &pool)?[63..66], [1, 4, 1]);
     Ok(())
 }
 
@@ -259,5 +264,84 @@ fn a_pass_may_not_read_what_it_writes(device: &Device) -> Outcome {
             Ok(())
         })?;
     }
+    Ok(())
+}
+
+program! {
+    struct PlotScaled {
+        vertex: inline r"#version 450
+            uniform uint scale;
+            in uint value;
+            flat out uint carried;
+            void main() {
+                carried = scale * value;
+                gl_PointSize = 1;
+                gl_Position = vec4((gl_VertexID + 0.5) / 4 - 1, 0, 0, 1);
+            }",
+        fragment: "tests/render/fixtures/value.frag",
+        input: Number,
+        push: u32,
+    }
+}
+
+fn a_failed_draw_has_read_nothing(device: &Device) -> Outcome {
+    let count = device.pipeline(CountColumns, &row_desc().topology(Topology::Triangles))?;
+    let [points, line_loop] = [Topology::Points, Topology::LineLoop]
+        .map(|topology| device.pipeline(PlotScaled, &row_desc().topology(topology)).unwrap());
+    let (read, written) = (device.buffer(&[1_u32, 2, 3, 4])?, device.buffer(&[0_u32; 4])?);
+    let (vertices, args) = (read.cast::<Number>()?, written.cast::<DrawArgs>()?);
+    let foreign = device.encoder().transient(&[0_u32, 1])?;
+    let (two, parts) = (0..2, [Part::new(0..2)]);
+    let mistakes = ["no push", "foreign indices", "indices", "many", "arguments", "loop"];
+    for (mistake, then_draws) in mistakes.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let row = draw_row(device, device.encoder(), |pass| {
+            pass.bind(&count)?.group_once(&Counts { counts: StorageMut::new(&written) })?;
+            let mut bound = pass.bind(if mistake == "loop" { &line_loop } else { &points })?;
+            if mistake != "no push" {
+                bound.push(&10)?;
+            }
+            let hazardous = Draw::indexed(&vertices, &written);
+            let (failed, kind) = match mistake {
+                "no push" => (bound.draw(&vertices), ErrorKind::Missing),
+                "foreign indices" => {
+                    (bound.draw(Draw::indexed(&vertices, foreign)), ErrorKind::Foreign)
+                }
+                "indices" => (bound.draw(hazardous.range(two.clone())), ErrorKind::Hazard),
+                "arguments" => (bound.draw_indirect(&vertices, &args), ErrorKind::Hazard),
+                _ => (bound.draw_many(hazardous, parts), ErrorKind::Hazard),
+            };
+            assert_fails(failed, kind, &[]);
+            if then_draws && mistake != "loop" {
+                // The streams that were taken back are bound again.
+                return bound.push(&10)?.draw(&vertices).map(drop);
+            }
+            pass.bind(&count)?.group_once(&Counts { counts: StorageMut::new(&read) }).map(drop)
+        })?;
+        let wanted = if then_draws && mistake != "loop" { [10, 20, 30, 40] } else { [0; 4] };
+        assert_result_eq!(row[..4], wanted, "{mistake}");
+    }
+
+    // The same in a pass that has stored nothing yet.
+    draw_row(device, device.encoder(), |pass| {
+        assert_fails(pass.bind(&points)?.draw(&vertices), ErrorKind::Missing, &["push"]);
+        pass.bind(&count)?.group_once(&Counts { counts: StorageMut::new(&read) }).map(drop)
+    })?;
+    Ok(())
+}
+
+fn reads_after_the_first_store_are_hazards_too(device: &Device) -> Outcome {
+    let count = device.pipeline(CountColumns, &row_desc().topology(Topology::Triangles))?;
+    let line_loop = device.pipeline(Plot, &row_desc().topology(Topology::LineLoop))?;
+    let [first, vertices, indices] = [(); 3].map(|()| device.buffer(&[0_u32; 8]).unwrap());
+    let counts = |buffer| Counts { counts: StorageMut::new(buffer) };
+    draw_row(device, device.encoder(), |pass| {
+        pass.bind(&count)?.group_once(&counts(&first))?;
+        // A loop's indices are copied, so no command of the pass names them.
+        pass.bind(&line_loop)?.draw(Draw::indexed(&vertices.cast()?, &indices))?;
+        for read in [&vertices, &indices] {
+            assert_fails(pass.bind(&count)?.group_once(&counts(read)), ErrorKind::Hazard, &[]);
+        }
+        pass.bind(&count)?.group_once(&counts(&first)).map(drop)
+    })?;
     Ok(())
 }

@@ -43,7 +43,7 @@ fn the_first_program_of_a_device_enables_its_clip_distances(device: &Device) -> 
         pass.bind(&one)?.draw(Draw::count(3))?;
         pass.bind(&two)?.draw(Draw::count(3)).map(drop)
     })?;
-    assert_eq!(image.pixels, [BLACK, WHITE].map(rgba8));
+    assert_result_eq!(image.pixels, [BLACK, WHITE].map(rgba8));
     Ok(())
 }
 
@@ -59,7 +59,7 @@ fn one_layer_of_any_shape_joins_a_plain_target(device: &Device) -> Outcome {
         Quad::new(GREEN).column(1, 2).draw(&mut pass.bind(&flat)?)?;
         drop(pass);
         let pixels: Vec<[u8; 4]> = read_texture(device, encoder, &color)?;
-        assert_eq!(pixels, [RED, GREEN, RED, GREEN].map(rgba8));
+        assert_result_eq!(pixels, [RED, GREEN, RED, GREEN].map(rgba8));
     }
     Ok(())
 }
@@ -73,7 +73,7 @@ fn layered_targets_need_one_shape(device: &Device) -> Outcome {
 
     let faces = cube.view(Dimension::D2Array, .., ..)?;
     encoder.render([faces.clear(GREEN), array.clear(RED)])?;
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &cube)?, [rgba8(GREEN); 6]);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &cube)?, [rgba8(GREEN); 6]);
     Ok(())
 }
 

@@ -10,6 +10,7 @@ on_both_backends! {
     varyings_never_cross_or_collide,
     tutorial_uniforms_reach_their_members,
     push_blocks_that_overlap_and_need_std430_merge,
+    stages_read_different_members_of_the_push_block,
     arrays_of_bools_are_passed_whole,
     large_push_data_is_read_by_both_stages,
     one_block_name_means_two_buffers,
@@ -190,6 +191,22 @@ fn push_blocks_that_overlap_and_need_std430_merge(device: &Device) -> Outcome {
     assert_fills(device, &pipeline, [51, 102, 153, 204], |bound| bound.push(&values).map(drop))
 }
 
+/// Each is the first member of its stage's block, and the varying is the same for every vertex.
+fn stages_read_different_members_of_the_push_block(device: &Device) -> Outcome {
+    #[derive(Block)]
+    struct Values {
+        red: f32,
+        green: f32,
+    }
+    covering! { Apart,
+        "#version 450\nuniform float red; out float r; void main() { r = red; gl_Position = COVER; }",
+        "#version 450\nuniform float green; in float r; out vec4 c; void main() { c = vec4(r, green, 0, 1); }",
+        push: Values,
+    }
+    let (pipeline, values) = (device.pipeline(Apart, &desc())?, Values { red: 0.2, green: 0.8 });
+    assert_fills(device, &pipeline, [51, 204, 0, 255], |bound| bound.push(&values).map(drop))
+}
+
 fn arrays_of_bools_are_passed_whole(device: &Device) -> Outcome {
     #[derive(Block)]
     struct Values {
@@ -276,7 +293,7 @@ fn the_instance_index_counts_from_the_first_instance(device: &Device) -> Outcome
     let pipeline = device.pipeline(Instances, &desc())?;
     let draw = Draw::count(3).instances(5..7);
     let image = Image::draw(device, [1, 1], |pass| pass.bind(&pipeline)?.draw(draw).map(drop))?;
-    assert_eq!(image.at(0, 0), [60, 60, 0, 255]);
+    assert_result_eq!(image.at(0, 0), [60, 60, 0, 255]);
     Ok(())
 }
 
@@ -542,7 +559,11 @@ mod reloading {
             fs::write(&include, text)?;
             let mut encoder = device.encoder();
             example.draw(device, &mut encoder, &target, 1.0)?;
-            assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [expected], "{text}");
+            assert_result_eq!(
+                read_texture::<[u8; 4]>(device, encoder, &target)?,
+                [expected],
+                "{text}"
+            );
         }
         Ok(fs::remove_dir_all(folder)?)
     }

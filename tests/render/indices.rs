@@ -100,7 +100,7 @@ fn one_of_three_indices_is_rewritten_between_passes<I: Index + From<u8>>(
     device.submit(encoder)?;
     mesh.assert_shows(&Image { size: SIZE, pixels: before.wait(device)? }, &[5, 1, 3]);
     mesh.assert_shows(&Image { size: SIZE, pixels: after.wait(device)? }, &[5, 6, 3]);
-    assert!(stored.wait(device)? == widened::<I>(&[5, 6, 3]));
+    assert_result!(stored.wait(device)? == widened::<I>(&[5, 6, 3]));
     Ok(())
 }
 

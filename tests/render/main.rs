@@ -36,6 +36,7 @@ mod exhaustion;
 mod faults;
 mod fixtures;
 mod formats;
+mod gl_calls;
 mod groups;
 mod lifetimes;
 mod many_draws;

@@ -13,7 +13,8 @@ on_both_backends!(
     compute_writes_vertices_and_arguments,
     draw_many_gives_each_part_its_own_data,
     draw_many_draws_nothing_if_one_part_is_wrong,
-    consecutive_draws_keep_their_ranges_and_order,
+    every_draw_of_a_run_is_made_in_order,
+    an_outer_draw_keeps_what_the_inner_one_sets,
     draw_id_counts_parts_and_never_merged_draws: DRAW_PARAMETERS,
 );
 
@@ -88,7 +89,7 @@ fn the_first_instance_counts_direct_or_indirect(device: &Device) -> Outcome {
         row(device, &pipeline, |b| b.draw(Draw::indexed(streams, &index).instances(5..7)))?,
         row(device, &pipeline, |b| b.draw_indirect(streams, &indirect))?,
     ] {
-        assert_eq!(got, [0, 0, 0, 0, 0, 510, 610, 0]);
+        assert_result_eq!(got, [0, 0, 0, 0, 0, 510, 610, 0]);
     }
     Ok(())
 }
@@ -98,12 +99,15 @@ fn indirect_draws_take_each_element(device: &Device) -> Outcome {
     let none = DrawArgs { instance_count: 0, ..args(0..8) };
     let all = [args(0..1), args(1..3), none, args(4..4), args(6..7)];
     let (buffer, wanted) = (device.buffer(&all)?, [0, 20, 30, 0, 0, 0, 70, 0]);
-    assert_eq!(row(device, &plot, |b| b.draw_indirect(&vertices, buffer.slice(1..)?))?, wanted);
+    assert_result_eq!(
+        row(device, &plot, |b| b.draw_indirect(&vertices, buffer.slice(1..)?))?,
+        wanted
+    );
     let transient = row(device, &plot, |b| {
         let args = b.transient(&all[1..])?;
         b.draw_indirect(&vertices, args)
     })?;
-    assert_eq!(transient, wanted);
+    assert_result_eq!(transient, wanted);
     Ok(())
 }
 
@@ -125,7 +129,7 @@ fn indexed_indirect_draws_take_each_element(device: &Device) -> Outcome {
     ] {
         let mesh = Draw::indexed(&vertices, &indices);
         let got = row(device, &plot, |b| b.draw_indexed_indirect(mesh, &args))?;
-        assert_eq!(got, [10, 0, 30, 0, 0, 0, 0, 80], "{indices:?}");
+        assert_result_eq!(got, [10, 0, 30, 0, 0, 0, 0, 80], "{indices:?}");
     }
     Ok(())
 }
@@ -161,7 +165,7 @@ fn compute_writes_vertices_and_arguments(device: &Device) -> Outcome {
         pass.bind(&plot)?.draw_indirect(&values.cast()?, &args).map(drop)
     })?;
     got[..4].sort();
-    assert_eq!(got, [1, 3, 5, 7, 0, 0, 0, 0]);
+    assert_result_eq!(got, [1, 3, 5, 7, 0, 0, 0, 0]);
     Ok(())
 }
 
@@ -170,14 +174,14 @@ fn draw_many_gives_each_part_its_own_data(device: &Device) -> Outcome {
     let streams = (&tens(device)?, &instances(device)?);
     let parts = [Part::new(2..3).instances(0..1), Part::new(1..1), Part::new(0..1).instances(3..5)];
     let got = row(device, &pipeline, |b| b.draw_many(streams, parts))?;
-    assert_eq!(got, [30, 0, 0, 310, 410, 0, 0, 0]);
+    assert_result_eq!(got, [30, 0, 0, 310, 410, 0, 0, 0]);
     for indices in [
         IndexBuffer::from(device.buffer(&[0_u8, 6, 5, 4])?.slice(1..)?),
         device.buffer(&[0_u16, 6, 5, 4])?.slice(1..)?.into(),
     ] {
         let (mesh, parts) = (Draw::indexed(streams, &indices), parts.map(|p| p.base_vertex(-1)));
         let got = row(device, &pipeline, |b| b.draw_many(mesh, parts))?;
-        assert_eq!(got, [40, 0, 0, 360, 460, 0, 0, 0], "{indices:?}");
+        assert_result_eq!(got, [40, 0, 0, 360, 460, 0, 0, 0], "{indices:?}");
     }
     Ok(())
 }
@@ -189,32 +193,97 @@ fn draw_many_draws_nothing_if_one_part_is_wrong(device: &Device) -> Outcome {
         assert_fails(bound.draw_many(&vertices, parts), ErrorKind::OutOfRange, &["7..9"]);
         bound.draw_many(&vertices, [Part::new(4..5)])
     })?;
-    assert_eq!(got, [0, 0, 0, 0, 50, 0, 0, 0]);
+    assert_result_eq!(got, [0, 0, 0, 0, 50, 0, 0, 0]);
     Ok(())
 }
 
-fn consecutive_draws_keep_their_ranges_and_order(device: &Device) -> Outcome {
-    let pipeline = device.pipeline(PlotInstances, &row_desc())?;
-    let streams = (&tens(device)?, &instances(device)?);
-    let indices = device.buffer(&[0_u16, 1, 2, 3, 4, 5, 6, 7])?;
+/// The side of the square that [`Scatter`] draws to.
+const SIDE: u32 = 256;
+
+// A vertex's value is a pixel, and each instance moves on by one. The pixel says who wrote it.
+program! {
+    struct Scatter {
+        vertex: inline r"#version 450
+            in uint value;
+            flat out uint carried;
+            void main() {
+                uint pixel = value + gl_InstanceIndex;
+                carried = 4 * gl_VertexIndex + gl_InstanceIndex + 1;
+                gl_PointSize = 1;
+                gl_Position = vec4((vec2(pixel % 256, pixel / 256) + 0.5) / vec2(128, -128) + vec2(-1, 1), 0, 1);
+            }",
+        fragment: "tests/render/fixtures/value.frag",
+        input: Number,
+    }
+}
+
+fn every_draw_of_a_run_is_made_in_order(device: &Device) -> Outcome {
     let mut rng = fastrand::Rng::with_seed(8);
-    // Runs of every length, some longer than one multi-draw may be.
-    for longest in [1, 3, 20, 5000] {
-        let mut wanted = [0; 8];
-        let got = row(device, &pipeline, |bound| {
-            for _ in 0..6 {
-                let (instance, indexed) = (rng.u32(0..8), rng.bool());
-                for _ in 0..rng.u32(longest / 2..=longest) {
-                    let (first, base) = (rng.u32(0..4), if indexed { rng.u32(0..5) } else { 0 });
-                    let draw = Draw::indexed(streams, indexed.then_some(&indices));
-                    let draw = draw.range(first..first + 1).instances(instance..instance + 1);
-                    bound.draw(draw.base_vertex(base as i32))?;
-                    wanted[instance as usize] = 10 * (first + base + 1) + 100 * instance;
-                }
-            }
-            Ok(bound)
-        })?;
-        assert_eq!(got, wanted, "runs of up to {longest}");
+    let kinds =
+        [false, true].map(|indexed| [0..1, 1..2, 0..2].map(|instances| (indexed, instances)));
+    // The longest is more than either backend puts in one multi-draw.
+    let runs = [1, 2, 7, 2100].into_iter().flat_map(|len| {
+        let mut kinds = kinds.concat();
+        rng.shuffle(&mut kinds);
+        kinds.into_iter().map(move |kind| (len, kind))
+    });
+    let draws = Vec::from_iter(runs.flat_map(|(len, kind)| vec![kind; len]));
+    // A draw has a pixel of its own, and one that the draws next to it may also write.
+    let shared = 3 * draws.len() as u32;
+    let vertices = (0..draws.len() as u32).flat_map(|n| [3 * n, shared + n - rng.u32(..=n.min(2))]);
+    let vertices = Vec::from_iter(vertices.map(|value| Number { value }));
+    // Indices run the other way, so that they matter.
+    let indices = Vec::from_iter((0..vertices.len() as u16).rev());
+
+    let target = device.texture(&TextureDesc::target(Format::R32Uint, [SIDE; 2]))?;
+    let (pipeline, mut encoder) = (device.pipeline(Scatter, &row_desc())?, device.encoder());
+    let buffers = (device.buffer(&vertices)?, device.buffer(&indices)?);
+    let mut pass = encoder.render(target.keep())?;
+    let (mut bound, mut wanted) = (pass.bind(&pipeline)?, vec![0; (SIDE * SIDE) as usize]);
+    for (own, (indexed, instances)) in (0..).step_by(2).zip(draws) {
+        let mesh = Draw::indexed(&buffers.0, indexed.then_some(&buffers.1));
+        let mut draw = mesh.range(own..own + 2);
+        if indexed {
+            let first = rng.u32(..indices.len() as u32 - 1);
+            let base_vertex = own as i32 - i32::from(indices[first as usize + 1]);
+            draw = mesh.range(first..first + 2).base_vertex(base_vertex);
+        }
+        bound.draw(draw.instances(instances.clone()))?;
+        for (instance, vertex) in
+            instances.flat_map(|instance| [(instance, own), (instance, own + 1)])
+        {
+            let pixel = vertices[vertex as usize].value + instance;
+            wanted[pixel as usize] = 4 * vertex + instance + 1;
+        }
+    }
+    drop(pass);
+    let got = read_texture::<u32>(device, encoder, &target)?;
+    let wrong = (0..).zip(got.into_iter().zip(wanted)).find(|(_, (got, wanted))| got != wanted);
+    assert_result_eq!(wrong, None, "a pixel, what it has, and what it should have");
+    Ok(())
+}
+
+fn an_outer_draw_keeps_what_the_inner_one_sets(device: &Device) -> Outcome {
+    let (plot, vertices) = (device.pipeline(Plot, &row_desc())?, tens(device)?);
+    let (odd, last) = (device.buffer(&[1_u16, 3, 5])?, device.buffer(&[7_u8])?);
+    let inner = Draw::indexed(&vertices, &odd).range(1..3).base_vertex(-1);
+    let (outer, absent) = (Draw::new(inner), None::<&Buffer<u8>>);
+    for (got, drawn) in [
+        (row(device, &plot, |b| b.draw(outer))?, &[2, 4][..]),
+        (row(device, &plot, |b| b.draw(Draw::indexed(outer, absent)))?, &[2, 4]),
+        (row(device, &plot, |b| b.draw(outer.range(0..1)))?, &[0]),
+        (row(device, &plot, |b| b.draw(outer.base_vertex(0)))?, &[3, 5]),
+        (row(device, &plot, |b| b.draw(Draw::new(inner.instances(0..0))))?, &[]),
+        (row(device, &plot, |b| b.draw(Draw::indexed(inner, &last)))?, &[7]),
+        (
+            row(device, &plot, |b| {
+                b.draw_many(Draw::new(Draw::indexed(&vertices, &odd)), [Part::ALL])
+            })?,
+            &[1, 3, 5],
+        ),
+    ] {
+        let value = |pixel| if drawn.contains(&pixel) { 10 * (pixel + 1) } else { 0 };
+        assert_result_eq!(got, Vec::from_iter((0..ROW).map(value)));
     }
     Ok(())
 }
@@ -228,12 +297,12 @@ fn draw_id_counts_parts_and_never_merged_draws(device: &Device) -> Outcome {
         let singly = row(device, &pipeline, |bound| {
             ranges.iter().try_fold(bound, |bound, range| bound.draw(mesh.range(range.clone())))
         })?;
-        assert_eq!(singly[..4], [10, 20, 30, 40]);
+        assert_result_eq!(singly[..4], [10, 20, 30, 40]);
         let many = row(device, &pipeline, |b| b.draw_many(mesh, ranges.clone().map(Part::new)))?;
-        assert_eq!(many[..4], [10, 21, 31, 43]);
+        assert_result_eq!(many[..4], [10, 21, 31, 43]);
     }
     let args = device.buffer(&ranges.map(args))?;
-    assert_eq!(
+    assert_result_eq!(
         row(device, &pipeline, |b| b.draw_indirect(&vertices, &args))?[..4],
         [10, 21, 31, 43]
     );

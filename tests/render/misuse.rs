@@ -67,6 +67,7 @@ fn views(device: &Device) -> Outcome {
     blames(array.view(Dimension::D3, .., ..1), Kind::Usage);
     blames(volume.layer(0), Kind::Usage);
     blames(array.stencil(), Kind::Format);
+    blames(array.depth(), Kind::Format);
 
     let bytes = device.buffer(BufferDesc::<u8>::zeroed(9).label("culprit"))?;
     blames(bytes.slice(4..10), Kind::OutOfRange);
@@ -111,8 +112,8 @@ fn copies(device: &Device) -> Outcome {
     blames(encoder.copy_texture_to_buffer(&texture, all, &bytes.slice(4..)?), Kind::OutOfRange);
     blames(encoder.generate_mips(&integers), Kind::Format);
 
-    assert_eq!(read_buffer(device, encoder, &bytes)?, [1; 66]);
-    assert_eq!(read_texture::<u32>(device, device.encoder(), &texture)?, [0; 16]);
+    assert_result_eq!(read_buffer(device, encoder, &bytes)?, [1; 66]);
+    assert_result_eq!(read_texture::<u32>(device, device.encoder(), &texture)?, [0; 16]);
     Ok(())
 }
 
@@ -161,7 +162,7 @@ fn passes(device: &Device) -> Outcome {
     blames(encoder.render(multisampled.keep())?.bind(&flat), Kind::Samples);
     blames(encoder.render(color.keep())?.bind(&accumulate), Kind::Usage);
     blames(encoder.compute(&flat), Kind::Usage);
-    assert_eq!(read_texture::<u32>(device, encoder, &color)?, [0; 16]);
+    assert_result_eq!(read_texture::<u32>(device, encoder, &color)?, [0; 16]);
     Ok(assert_usable(device)?)
 }
 
@@ -248,7 +249,7 @@ fn draws(device: &Device) -> Outcome {
         }
         Quad::new(GREEN).draw(&mut bound)
     })?;
-    assert_eq!(image.pixels, [rgba8(GREEN); 4]);
+    assert_result_eq!(image.pixels, [rgba8(GREEN); 4]);
 
     let plot = device.pipeline(Plot, &row_desc())?;
     let vertices = device.buffer(BufferDesc::new(&numbers([1, 2, 3])).label("culprit"))?;
@@ -265,6 +266,6 @@ fn draws(device: &Device) -> Outcome {
         assert_fails(bound.draw_indexed_indirect(all, &indexed_args), Kind::Invalid, &["indexed"]);
         bound.draw(all.range(2..3)).map(drop)
     })?;
-    assert_eq!(row[..4], [0, 0, 3, 0]);
+    assert_result_eq!(row[..4], [0, 0, 3, 0]);
     Ok(())
 }

@@ -11,6 +11,8 @@ on_both_backends!(
     depth_only_keeps_clip_depth_and_clips_outside_it,
     targets_are_kept_cleared_or_discarded,
     clears_ignore_the_state_of_earlier_passes,
+    a_view_of_depth_or_stencil_leaves_the_other,
+    a_stencil_view_still_tests_and_writes_depth,
     one_layer_or_all_are_drawn_to,
     samples_resolve_to_their_average,
     each_target_resolves_to_its_own_texture,
@@ -55,12 +57,12 @@ fn outputs_go_to_their_targets(device: &Device) -> Outcome {
     pass.bind(&device.pipeline(ThreeOutputs, &PipelineDesc::new(formats))?)?
         .draw(Draw::count(3))?;
     drop(pass);
-    assert_eq!(read_texture::<u8>(device, encoder, &color)?, rgba8(GREEN));
-    assert_eq!(read_texture::<f32>(device, device.encoder(), &depth)?, [0.0]);
-    assert_eq!(read_texture::<i16>(device, device.encoder(), &pair)?, [-7, 300]);
+    assert_result_eq!(read_texture::<u8>(device, encoder, &color)?, rgba8(GREEN));
+    assert_result_eq!(read_texture::<f32>(device, device.encoder(), &depth)?, [0.0]);
+    assert_result_eq!(read_texture::<i16>(device, device.encoder(), &pair)?, [-7, 300]);
     // What the shader does not write stays as it was.
-    assert_eq!(read_texture::<u8>(device, device.encoder(), &unwritten)?, rgba8(BLUE));
-    assert_eq!(read_texture::<f32>(device, device.encoder(), &wide)?, [1000.5, 2.0]);
+    assert_result_eq!(read_texture::<u8>(device, device.encoder(), &unwritten)?, rgba8(BLUE));
+    assert_result_eq!(read_texture::<f32>(device, device.encoder(), &wide)?, [1000.5, 2.0]);
     Ok(())
 }
 
@@ -75,7 +77,7 @@ fn depth_only_keeps_clip_depth_and_clips_outside_it(device: &Device) -> Outcome 
         pass.bind(&pipeline)?.push(&quad)?.draw(Draw::count(6))?;
     }
     drop(pass);
-    assert_eq!(read_texture::<f32>(device, encoder, &depth)?, [0.25, 0.75, 0.75]);
+    assert_result_eq!(read_texture::<f32>(device, encoder, &depth)?, [0.25, 0.75, 0.75]);
     Ok(())
 }
 
@@ -92,7 +94,7 @@ fn targets_are_kept_cleared_or_discarded(device: &Device) -> Outcome {
     ] {
         let mut encoder = device.encoder();
         quad.draw(&mut encoder.render(targets)?.bind(&flat)?)?;
-        assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, wanted.map(rgba8));
+        assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, wanted.map(rgba8));
     }
     Ok(())
 }
@@ -114,9 +116,55 @@ fn clears_ignore_the_state_of_earlier_passes(device: &Device) -> Outcome {
     // The clear must also leave the masks as this pipeline has them.
     Quad::new(BLUE).draw(&mut pass.bind(&masked)?)?;
     drop(pass);
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [rgba8(GREEN); 2]);
-    assert_eq!(read_texture::<f32>(device, device.encoder(), &depth)?, [0.5; 2]);
-    assert_eq!(read_texture::<u8>(device, device.encoder(), &depth.stencil()?)?, [3; 2]);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [rgba8(GREEN); 2]);
+    assert_result_eq!(read_texture::<f32>(device, device.encoder(), &depth)?, [0.5; 2]);
+    assert_result_eq!(read_texture::<u8>(device, device.encoder(), &depth.stencil()?)?, [3; 2]);
+    Ok(())
+}
+
+fn depth_and_stencil(device: &Device, encoder: Encoder, texture: &Texture) -> Result<(f32, u8)> {
+    let depth = read_texture(device, encoder, texture)?[0];
+    Ok((depth, read_texture(device, device.encoder(), &texture.stencil()?)?[0]))
+}
+
+fn a_view_of_depth_or_stencil_leaves_the_other(device: &Device) -> Outcome {
+    let desc = TextureDesc::target(Format::Depth32FloatStencil8, [1, 1]);
+    let (texture, source) = (device.texture(&desc)?, device.texture(&desc)?);
+    let (old, new) = (Load::DepthStencil(0.25, 9), Load::DepthStencil(0.75, 3));
+    for (view, wanted) in [(texture.stencil()?, (0.25, 3)), (texture.depth()?, (0.75, 9))] {
+        for how in ["clear", "discard before", "discard after", "copy"] {
+            let mut encoder = device.encoder();
+            encoder.render(texture.attach(old))?;
+            encoder.render(source.attach(new))?;
+            match how {
+                "discard before" => drop(encoder.render(view.attach(Load::Discard))?),
+                "discard after" => drop(encoder.render(view.keep().discard())?),
+                _ => {}
+            }
+            match how {
+                "copy" => encoder.copy_texture(&source, &view)?,
+                _ => drop(encoder.render(view.attach(new))?),
+            }
+            assert_result_eq!(depth_and_stencil(device, encoder, &texture)?, wanted, "{how}");
+        }
+    }
+    Ok(())
+}
+
+/// As for each light's volume: a fresh stencil, marked where the scene's depth lets it.
+fn a_stencil_view_still_tests_and_writes_depth(device: &Device) -> Outcome {
+    let texture = device.texture(&TextureDesc::target(Format::Depth32FloatStencil8, [1, 1]))?;
+    let counting = Stencil::new(Compare::Always, StencilOp::IncrementClamp);
+    let pipeline =
+        device.pipeline(DepthOnly, &PipelineDesc::new(texture.formats()).stencil(counting))?;
+    let (stencil, mut encoder) = (texture.stencil()?, device.encoder());
+    encoder.render(texture.attach(Load::DepthStencil(0.5, 9)))?;
+    let mut pass = encoder.render(stencil.attach(Load::DepthStencil(1.0, 0)))?;
+    for depth in [0.75, 0.25] {
+        pass.bind(&pipeline)?.push(&Quad::new(WHITE).at_depth(depth))?.draw(Draw::count(6))?;
+    }
+    drop(pass);
+    assert_result_eq!(depth_and_stencil(device, encoder, &texture)?, (0.25, 1));
     Ok(())
 }
 
@@ -128,8 +176,8 @@ fn one_layer_or_all_are_drawn_to(device: &Device) -> Outcome {
     encoder.render(small.view(Dimension::D2Array, .., 1..3)?.clear(BLUE))?;
     Quad::new(GREEN).draw(&mut encoder.render(small.layer(4)?.keep())?.bind(&flat)?)?;
     let wanted = [RED, BLUE, BLUE, RED, GREEN, RED].map(rgba8);
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &small)?, wanted);
-    assert_eq!(read_texture::<u32>(device, device.encoder(), &cube)?, [0; 24]);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &small)?, wanted);
+    assert_result_eq!(read_texture::<u32>(device, device.encoder(), &cube)?, [0; 24]);
     Ok(())
 }
 
@@ -178,7 +226,7 @@ fn each_target_resolves_to_its_own_texture(device: &Device) -> Outcome {
         [a.clear(RED).resolve(&last).discard(), b.clear(GREEN), c.clear(BLUE).resolve(&first)];
     encoder.render(targets)?;
     let wanted = [rgba8(BLUE), [0; 4], rgba8(RED)];
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &array.mip(1)?)?, wanted);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &array.mip(1)?)?, wanted);
     Ok(())
 }
 
@@ -195,7 +243,7 @@ fn alpha_becomes_coverage(device: &Device) -> Outcome {
     drop(pass);
     let pixels = read_texture::<[u8; 4]>(device, encoder, &resolved)?;
     // Devices may dither the coverage between the two ends.
-    assert!(matches!(pixels[..], [[0, ..], [60..=195, ..], [255, ..]]), "{pixels:?}");
+    assert_result!(matches!(pixels[..], [[0, ..], [60..=195, ..], [255, ..]]), "{pixels:?}");
     Ok(())
 }
 
@@ -240,6 +288,6 @@ fn a_library_leaks_no_state_into_its_caller(device: &Device) -> Outcome {
     Quad::new(GREEN).draw(&mut pass.bind(&own)?)?;
     drop(pass);
     let wanted = [[1.0, 1.0, 0.0, 1.0], GREEN, GREEN, GREEN].map(rgba8);
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, wanted);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, wanted);
     Ok(())
 }

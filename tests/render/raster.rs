@@ -69,6 +69,6 @@ impl Raster {
     #[track_caller]
     pub(crate) fn assert_matches(&self, image: &Image) {
         let misses = self.misses(image);
-        assert!(misses.is_empty(), "{} pixels are wrong: {}", misses.len(), misses[0]);
+        assert_result!(misses.is_empty(), "{} pixels are wrong: {}", misses.len(), misses[0]);
     }
 }

@@ -75,7 +75,9 @@ fn quad_is_the_same_with_and_without_indices(device: &Device) -> Outcome {
     }
     let indexed = picture::<Model>(device, &model::Flags { indexed: true }, SMALL, 0.0)?;
     expected.assert_matches(&indexed);
-    assert!(picture::<Model>(device, &model::Flags { indexed: false }, SMALL, 0.0)? == indexed);
+    assert_result!(
+        picture::<Model>(device, &model::Flags { indexed: false }, SMALL, 0.0)? == indexed
+    );
     Ok(())
 }
 
@@ -120,7 +122,7 @@ fn cube_is_the_same_for_every_layout_and_index(device: &Device) -> Outcome {
     for layout in [Arrangement::Planar, Arrangement::Interleaved] {
         for index in [Width::U8, Width::U16, Width::U32] {
             let image = picture::<Cube>(device, &cube::Flags { layout, index }, SMALL, 5.5)?;
-            assert!(image == expected, "{layout:?} with {index:?} differs");
+            assert_result!(image == expected, "{layout:?} with {index:?} differs");
         }
     }
     Ok(())
@@ -141,7 +143,7 @@ fn instances_follow_their_matrices(device: &Device) -> Outcome {
     // A face seen edge-on can slip between a pixel's samples.
     let image = picture::<Instances>(device, &instances::Flags { count }, size, 0.0)?;
     let misses = expected.misses(&image);
-    assert!(
+    assert_result!(
         misses.len() < image.pixels.len() / 10_000,
         "{} pixels are wrong: {}",
         misses.len(),
@@ -169,11 +171,14 @@ fn particles_draw_the_sparks_that_are_alight(device: &Device) -> Outcome {
     }));
     assert!((500..900).contains(&alight.len()));
     let vertex_count = 2 * alight.len() as u32;
-    assert_eq!(args, DrawArgs { vertex_count, instance_count: 1, ..Default::default() });
+    assert_result_eq!(args, DrawArgs { vertex_count, instance_count: 1, ..Default::default() });
     let lines = ends[..vertex_count as usize].as_chunks::<2>().0;
     for streak in &alight {
         let near = |end: &particles::End, at: Vec3| end.position.truncate().distance(at) < 0.005;
-        assert!(lines.iter().any(|[a, b]| near(a, streak[0]) && near(b, streak[1])), "{streak:?}");
+        assert_result!(
+            lines.iter().any(|[a, b]| near(a, streak[0]) && near(b, streak[1])),
+            "{streak:?}"
+        );
     }
 
     // The streaks are a pixel or two long, so each lit pixel lies beside a spark.
@@ -183,10 +188,10 @@ fn particles_draw_the_sparks_that_are_alight(device: &Device) -> Outcome {
     let pixels = (0..SMALL[1]).flat_map(|y| (0..SMALL[0]).map(move |x| (x, y)));
     let lit =
         Vec::from_iter(pixels.filter(|&(x, y)| !harness::close(image.at(x, y), [5, 5, 10, 255])));
-    assert!(lit.len() > alight.len() / 2, "only {} pixels are lit", lit.len());
+    assert_result!(lit.len() > alight.len() / 2, "only {} pixels are lit", lit.len());
     for (x, y) in lit {
         let centre = Vec2::new(x as f32, y as f32) + 0.5;
-        assert!(heads.iter().any(|head| head.distance(centre) < 6.0), "({x}, {y}) is lit");
+        assert_result!(heads.iter().any(|head| head.distance(centre) < 6.0), "({x}, {y}) is lit");
     }
     Ok(())
 }

@@ -94,7 +94,7 @@ fn each_invocation_knows_itself_and_its_primitive(device: &Device) -> Outcome {
         }
     }
     let id = |x, y| if x < 5 && y < 3 { [(100 + 10 * y + x) as u8, 0, 0, 255] } else { BLACK };
-    assert!(picture(device, Invocations, desc(Lines), 6)? == Image::from_fn(SIZE, id));
+    assert_result!(picture(device, Invocations, desc(Lines), 6)? == Image::from_fn(SIZE, id));
     Ok(())
 }
 
@@ -125,7 +125,7 @@ fn fragments_know_their_primitive_in_each_draw(device: &Device) -> Outcome {
             }
         })?;
         let id = |x, y| if x < 8 && y < rows { [x as u8 % 4, 255, 0, 255] } else { BLACK };
-        assert!(drawn == Image::from_fn(SIZE, id), "{rows} instances; as parts: {as_parts}");
+        assert_result!(drawn == Image::from_fn(SIZE, id), "{rows} instances; as parts: {as_parts}");
     }
     Ok(())
 }
@@ -213,8 +213,8 @@ fn one_pass_draws_a_cube_shadow_map(device: &Device) -> Outcome {
     let depths = read_texture::<[[f32; 64]; 64]>(device, encoder, &map)?;
     for (face, rows) in depths.iter().enumerate() {
         let nearest = 1.0 - 0.1 / (1.75 + 0.2 * face as f32);
-        assert!((rows[24][48] - nearest).abs() < 1e-5, "face {face} has {}", rows[24][48]);
-        assert_eq!([rows[40][48], rows[24][16], rows[32][32]], [1.0; 3], "face {face}");
+        assert_result!((rows[24][48] - nearest).abs() < 1e-5, "face {face} has {}", rows[24][48]);
+        assert_result_eq!([rows[40][48], rows[24][16], rows[32][32]], [1.0; 3], "face {face}");
     }
 
     // Behind each box, before it, and behind where it would be if its face were upside down.
@@ -235,7 +235,7 @@ fn one_pass_draws_a_cube_shadow_map(device: &Device) -> Outcome {
     let (lookup, mut encoder) =
         (device.pipeline(Lookup, &PipelineDesc::compute())?, device.encoder());
     encoder.compute(&lookup)?.group(&probe)?.dispatch([18, 1, 1])?;
-    assert_eq!(read_buffer(device, encoder, &lit)?, [0.0, 1.0, 1.0].repeat(6));
+    assert_result_eq!(read_buffer(device, encoder, &lit)?, [0.0, 1.0, 1.0].repeat(6));
     Ok(())
 }
 
@@ -286,15 +286,16 @@ fn a_cube_seen_from_a_corner_has_six_silhouette_edges(device: &Device) -> Outcom
                 .map(drop)
         })?;
         let edges = image.pixels.into_iter().filter(|&pixel| pixel != BLACK);
-        let mut edges =
-            Vec::from_iter(edges.map(|[x, y, z, _]| [x, y, z].map(|axis| (axis / 2).wrapping_sub(1))));
+        let mut edges = Vec::from_iter(
+            edges.map(|[x, y, z, _]| [x, y, z].map(|axis| (axis / 2).wrapping_sub(1))),
+        );
         edges.sort_unstable();
         Ok(edges)
     };
     // From 0 to 2 on each axis. These edges touch neither the nearest corner nor the farthest.
     let hexagon = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
-    assert_eq!(midpoints(Vec3::splat(5.0))?, hexagon);
-    assert_eq!(midpoints(Vec3::Z * 5.0)?, [[0, 1, 2], [1, 0, 2], [1, 2, 2], [2, 1, 2]]);
+    assert_result_eq!(midpoints(Vec3::splat(5.0))?, hexagon);
+    assert_result_eq!(midpoints(Vec3::Z * 5.0)?, [[0, 1, 2], [1, 0, 2], [1, 2, 2], [2, 1, 2]]);
     Ok(())
 }
 
@@ -348,8 +349,8 @@ fn with_no_fragment_stage_only_depth_is_written(device: &Device) -> Outcome {
     let targets = [color.clear([0.2, 0.4, 0.6, 0.8]), depth.clear_depth(1.0)];
     encoder.render(targets)?.bind(&pipeline)?.draw(Draw::count(4))?;
     let colors = encoder.read_texture::<[u8; 4]>(&color)?;
-    assert_eq!(read_texture::<f32>(device, encoder, &depth)?, [0.25, 0.25, 1.0, 1.0]);
-    assert_eq!(colors.wait(device)?, [[51, 102, 153, 204]; 4]);
+    assert_result_eq!(read_texture::<f32>(device, encoder, &depth)?, [0.25, 0.25, 1.0, 1.0]);
+    assert_result_eq!(colors.wait(device)?, [[51, 102, 153, 204]; 4]);
     Ok(())
 }
 
@@ -453,7 +454,7 @@ fn patches_pass_through_all_five_stages(device: &Device) -> Outcome {
             _ => BLACK,
         };
         let drawn = picture(device, Five, desc(Patches(size)), 14)?;
-        assert!(
+        assert_result!(
             drawn == Image::from_fn(SIZE, patch),
             "patches of {size}: {:?}",
             &drawn.pixels[32..37]

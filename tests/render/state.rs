@@ -91,17 +91,31 @@ program! {
     }
 }
 
+program! {
+    struct Caster {
+        vertex: "tests/render/fixtures/screen.vert",
+    }
+}
+
 fn each_target_has_its_own_blend_and_mask(device: &Device) -> Outcome {
     let (first, second) = (rgba8_target(device, [1, 1])?, rgba8_target(device, [1, 1])?);
     let mut desc = PipelineDesc::new(first.formats().with(second.format()));
     desc.state.blend[1] = Some(Blend::ADD);
     desc.state.write_mask[..2].copy_from_slice(&[Channels::R | Channels::A, !Channels::B]);
     let twice = device.pipeline(Twice, &desc)?;
-    let mut encoder = device.encoder();
-    let targets = [first.clear([0.4; 4]), second.clear([0.4; 4])];
-    encoder.render(targets)?.bind(&twice)?.draw(Draw::count(3))?;
-    assert_eq!(read_texture::<u8>(device, encoder, &first)?, [51, 102, 102, 51]);
-    assert_eq!(read_texture::<u8>(device, device.encoder(), &second)?, [153, 153, 102, 153]);
+    let shadow = device.texture(&TextureDesc::target(Format::Depth32Float, [1, 1]))?;
+    let caster = device.pipeline(Caster, &PipelineDesc::new(shadow.formats()))?;
+    for after_a_shadow_pass in [false, true] {
+        let mut encoder = device.encoder();
+        if after_a_shadow_pass {
+            encoder.render(shadow.clear_depth(1.0))?.bind(&caster)?.draw(Draw::count(3))?;
+        }
+        let targets = [first.clear([0.4; 4]), second.clear([0.4; 4])];
+        encoder.render(targets)?.bind(&twice)?.draw(Draw::count(3))?;
+        assert_result_eq!(read_texture::<u8>(device, encoder, &first)?, [51, 102, 102, 51]);
+        let blended = read_texture::<u8>(device, device.encoder(), &second)?;
+        assert_result_eq!(blended, [153, 153, 102, 153]);
+    }
     Ok(())
 }
 
@@ -145,14 +159,14 @@ fn depth_tests_compare_and_write(device: &Device) -> Outcome {
     let quads = depths.map(|depth| (at(depth), 0));
     for (compare, passes) in COMPARISONS {
         let got = row(device, |desc| desc.depth(Depth::write(compare)), 0, &quads)?;
-        assert_eq!(got.drawn, passes, "{compare:?}");
-        assert_eq!(got.depth, [0, 1, 2].map(|x| if passes[x] { depths[x] } else { 0.5 }));
+        assert_result_eq!(got.drawn, passes, "{compare:?}");
+        assert_result_eq!(got.depth, [0, 1, 2].map(|x| if passes[x] { depths[x] } else { 0.5 }));
     }
     for (depth, passes) in
         [(Depth::test(Compare::Less), [true, false, false]), (Depth::OFF, [true; 3])]
     {
         let got = row(device, |desc| desc.depth(depth), 0, &quads)?;
-        assert_eq!((got.drawn, got.depth), (passes.into(), vec![0.5; 3]));
+        assert_result_eq!((got.drawn, got.depth), (passes.into(), vec![0.5; 3]));
     }
     Ok(())
 }
@@ -185,7 +199,7 @@ fn stencil_tests_compare_the_reference(device: &Device) -> Outcome {
     for (compare, passes) in COMPARISONS {
         let stencil = Stencil { read_mask: 0x0F, ..Stencil::new(compare, StencilOp::Keep) };
         let got = row(device, |desc| desc.stencil(stencil), 0x85, &quads)?;
-        assert_eq!(got.drawn, passes, "{compare:?}");
+        assert_result_eq!(got.drawn, passes, "{compare:?}");
     }
     Ok(())
 }
@@ -207,7 +221,7 @@ fn stencil_operations_change_the_value(device: &Device) -> Outcome {
     ] {
         let stencil = Stencil { write_mask, ..Stencil::new(Compare::Always, op) };
         let got = row(device, |desc| desc.stencil(stencil), start, &[(at(0.25), 0x35)])?;
-        assert_eq!(got.stencil, [wanted], "{op:?} of {start}");
+        assert_result_eq!(got.stencil, [wanted], "{op:?} of {start}");
     }
     Ok(())
 }
@@ -223,7 +237,7 @@ fn stencil_faces_and_outcomes_are_apart(device: &Device) -> Outcome {
     let front = [(at(0.25), 9), (at(0.25), 4), (at(0.75), 9)];
     let back = front.map(|(quad, reference)| (quad.reversed(), reference));
     let got = row(device, |desc| desc.stencil(stencil), 9, &[front, back].concat())?;
-    assert_eq!(got.stencil, [10, 4, 0, 8, 246, 9]);
+    assert_result_eq!(got.stencil, [10, 4, 0, 8, 246, 9]);
     Ok(())
 }
 
@@ -236,7 +250,7 @@ fn culling_follows_the_winding(device: &Device) -> Outcome {
         (Cull::Back, Winding::Clockwise, [false, true]),
     ] {
         let got = row(device, |desc| desc.cull(cull).front(front), 0, &quads)?;
-        assert_eq!(got.drawn, drawn, "{cull:?}, {front:?}");
+        assert_result_eq!(got.drawn, drawn, "{cull:?}, {front:?}");
     }
     Ok(())
 }

@@ -16,6 +16,11 @@ on_both_backends!(
     generated_mips_are_averages,
     srgb_mips_average_in_linear_light,
     generating_mips_of_a_view_leaves_the_rest,
+    a_cube_gets_mips_in_every_shape: CUBE_ARRAYS,
+    odd_sizes_are_filtered_as_a_linear_sampler_would,
+    a_region_of_a_compressed_cube_spans_faces,
+    each_slice_of_a_volume_is_read,
+    thousands_of_new_textures_arrive_in_one_submit,
     bloom_draws_one_mip_while_sampling_another,
 );
 
@@ -44,40 +49,46 @@ fn nine_bytes_in_nine_bytes_out(device: &Device) -> Outcome {
     let (made, written) = (device.texture_with(&r8([3, 3]), &bytes)?, device.texture(&r8([3, 3]))?);
     let mut encoder = device.encoder();
     encoder.write_texture(&written, &bytes)?;
-    assert_eq!(read_texture::<u8>(device, encoder, &written)?, bytes);
-    assert_eq!(read_texture::<u8>(device, device.encoder(), &made)?, bytes);
+    assert_result_eq!(read_texture::<u8>(device, encoder, &written)?, bytes);
+    assert_result_eq!(read_texture::<u8>(device, device.encoder(), &made)?, bytes);
     Ok(())
 }
 
 fn each_shape_samples_the_right_texel(device: &Device) -> Outcome {
     let flat = counting(device, r32([2, 2]).all_mips())?;
     let places = [[0.75, 0.25, 0.0, 0.0], [0.25, 0.75, 0.0, 0.0], [0.5, 0.5, 0.0, 1.0]];
-    assert_eq!(reds(lookup::<Sampler2D>(device, &flat, NEAREST, &places)?), [1.0, 2.0, 4.0]);
+    assert_result_eq!(reds(lookup::<Sampler2D>(device, &flat, NEAREST, &places)?), [1.0, 2.0, 4.0]);
 
     let array = counting(device, r32([2, 2]).array(3).all_mips())?;
     let places = [[0.75, 0.25, 0.0, 0.0], [0.25, 0.75, 2.0, 0.0], [0.5, 0.5, 1.0, 1.0]];
     let got = lookup::<Sampler2DArray>(device, &array, NEAREST, &places)?;
-    assert_eq!(reds(got), [1.0, 10.0, 13.0]);
+    assert_result_eq!(reds(got), [1.0, 10.0, 13.0]);
 
     let volume = counting(device, r32([2, 2]).volume(4).all_mips())?;
     let places = [[0.75, 0.25, 0.9, 0.0], [0.5, 0.5, 0.75, 1.0], [0.5, 0.5, 0.5, 2.0]];
-    assert_eq!(reds(lookup::<Sampler3D>(device, &volume, NEAREST, &places)?), [13.0, 17.0, 18.0]);
+    assert_result_eq!(
+        reds(lookup::<Sampler3D>(device, &volume, NEAREST, &places)?),
+        [13.0, 17.0, 18.0]
+    );
 
     let cube = counting(device, r32([2, 2]).cube().all_mips())?;
     let axes = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
     let places = axes.map(|[x, y, z]| [x as f32, y as f32, z as f32, 1.0]);
     let got = lookup::<SamplerCube>(device, &cube, NEAREST, &places)?;
-    assert_eq!(reds(got), [24.0, 25.0, 26.0, 27.0, 28.0, 29.0]);
+    assert_result_eq!(reds(got), [24.0, 25.0, 26.0, 27.0, 28.0, 29.0]);
     Ok(())
 }
 
 fn cube_arrays_sample_the_right_cube(device: &Device) -> Outcome {
     let cubes = counting(device, r32([1, 1]).cube_array(2))?;
     let places = [[0.0, 1.0, 0.0, 0.0], [0.0, 0.0, -1.0, 1.0]];
-    assert_eq!(reds(lookup::<SamplerCubeArray>(device, &cubes, NEAREST, &places)?), [2.0, 11.0]);
+    assert_result_eq!(
+        reds(lookup::<SamplerCubeArray>(device, &cubes, NEAREST, &places)?),
+        [2.0, 11.0]
+    );
     let second = cubes.view(Dimension::Cube, .., 6..)?;
-    assert_eq!(reds(lookup::<SamplerCube>(device, &second, NEAREST, &places[..1])?), [8.0]);
-    assert_eq!(read_texture::<f32>(device, device.encoder(), &cubes.layer(7)?)?, [7.0]);
+    assert_result_eq!(reds(lookup::<SamplerCube>(device, &second, NEAREST, &places[..1])?), [8.0]);
+    assert_result_eq!(read_texture::<f32>(device, device.encoder(), &cubes.layer(7)?)?, [7.0]);
     Ok(())
 }
 
@@ -88,18 +99,18 @@ fn views_count_from_their_own_start(device: &Device) -> Outcome {
     assert_eq!((view.size(), view.mip_count(), view.layer_count()), ([2, 2], 2, 3));
     let places = [[0.25, 0.25, 0.0, 0.0], [0.75, 0.75, 2.0, 0.0], [0.5, 0.5, 1.0, 1.0]];
     let got = lookup::<Sampler2DArray>(device, &view, NEAREST, &places)?;
-    assert_eq!(reds(got), [104.0, 115.0, 123.0]);
+    assert_result_eq!(reds(got), [104.0, 115.0, 123.0]);
 
     let face = view.layer(1)?;
-    assert_eq!(reds(lookup::<Sampler2D>(device, &face, NEAREST, &places[..1])?), [108.0]);
+    assert_result_eq!(reds(lookup::<Sampler2D>(device, &face, NEAREST, &places[..1])?), [108.0]);
     let mut encoder = device.encoder();
     encoder.write_texture(&face.mip(1)?, &[-1.0_f32])?;
     let smallest = encoder.read_region::<f32>(&cube, cube.region(2))?;
-    assert_eq!(read_texture::<f32>(device, encoder, &face)?, [108.0, 109.0, 110.0, 111.0]);
-    assert_eq!(smallest.wait(device)?, [120.0, 121.0, 122.0, -1.0, 124.0, 125.0]);
+    assert_result_eq!(read_texture::<f32>(device, encoder, &face)?, [108.0, 109.0, 110.0, 111.0]);
+    assert_result_eq!(smallest.wait(device)?, [120.0, 121.0, 122.0, -1.0, 124.0, 125.0]);
 
     let volume = counting(device, r32([2, 2]).volume(4).all_mips())?.mip(1)?;
-    assert_eq!(read_texture::<f32>(device, device.encoder(), &volume)?, [16.0, 17.0]);
+    assert_result_eq!(read_texture::<f32>(device, device.encoder(), &volume)?, [16.0, 17.0]);
     Ok(())
 }
 
@@ -115,9 +126,15 @@ fn region_writes_leave_their_neighbours(device: &Device) -> Outcome {
         let mut wanted = vec![0; 25 * desc.mip_size(1)[2] as usize];
         wanted[36..39].copy_from_slice(&[1, 2, 3]);
         wanted[61..64].copy_from_slice(&[4, 5, 6]);
-        assert_eq!(read_texture::<u8>(device, encoder, &texture.mip(1)?)?, wanted, "{desc:?}");
-        assert_eq!(part.wait(device)?, [5, 6, 0]);
-        assert!(read_texture::<u8>(device, device.encoder(), &texture)?.iter().all(|&v| v == 0));
+        assert_result_eq!(
+            read_texture::<u8>(device, encoder, &texture.mip(1)?)?,
+            wanted,
+            "{desc:?}"
+        );
+        assert_result_eq!(part.wait(device)?, [5, 6, 0]);
+        assert_result!(
+            read_texture::<u8>(device, device.encoder(), &texture)?.iter().all(|&v| v == 0)
+        );
     }
     Ok(())
 }
@@ -144,10 +161,13 @@ fn copies_cross_shapes_mips_and_buffers(device: &Device) -> Outcome {
     encoder.copy_region(&cube, faces, &volume, Region { mip: 0, origin: [0; 3], ..faces })?;
     let transient = encoder.transient(&[42.0_f32])?;
     encoder.copy_buffer_to_texture(transient, &cube, texel([0, 0]).mip(1))?;
-    assert_eq!(read_buffer(device, encoder, &buffer)?, [-1.0, 5.0, 7.0, 9.0, 11.0, -1.0]);
+    assert_result_eq!(read_buffer(device, encoder, &buffer)?, [-1.0, 5.0, 7.0, 9.0, 11.0, -1.0]);
     let smallest = read_texture::<f32>(device, device.encoder(), &cube.mip(1)?)?;
-    assert_eq!(smallest, [42.0, 9.0, 0.0, 0.0, 11.0, 0.0]);
-    assert_eq!(read_texture::<f32>(device, device.encoder(), &volume)?, [0.0, 7.0, 11.0, 11.0]);
+    assert_result_eq!(smallest, [42.0, 9.0, 0.0, 0.0, 11.0, 0.0]);
+    assert_result_eq!(
+        read_texture::<f32>(device, device.encoder(), &volume)?,
+        [0.0, 7.0, 11.0, 11.0]
+    );
     Ok(())
 }
 
@@ -211,6 +231,72 @@ fn generating_mips_of_a_view_leaves_the_rest(device: &Device) -> Outcome {
     Ok(assert_mip(device, &cube, 1, &[vec![0; 16], [188, 188, 188, 128].repeat(2)].concat())?)
 }
 
+fn a_cube_gets_mips_in_every_shape(device: &Device) -> Outcome {
+    let faces: [u8; 6] = [10, 20, 30, 40, 50, 60];
+    for desc in [r8([2, 2]).cube(), r8([2, 2]).cube_array(1)] {
+        for shape in [Dimension::Cube, Dimension::CubeArray, Dimension::D2Array] {
+            let (cube, mut encoder) = (device.texture(&desc.all_mips())?, device.encoder());
+            encoder.write_texture(&cube, &faces.map(|face| [face; 4]))?;
+            encoder.generate_mips(&cube.view(shape, .., ..)?)?;
+            device.submit(encoder)?;
+            assert_mip(device, &cube, 1, &faces)?;
+        }
+    }
+    Ok(())
+}
+
+/// A box filter, which OpenGL's drivers may pick, would give 80.
+fn odd_sizes_are_filtered_as_a_linear_sampler_would(device: &Device) -> Outcome {
+    let texture = device.texture_with(&r8([3, 1]).all_mips(), &[0_u8, 240, 0])?;
+    Ok(assert_mip(device, &texture, 1, &[240])?)
+}
+
+fn a_region_of_a_compressed_cube_spans_faces(device: &Device) -> Outcome {
+    let desc = TextureDesc::sampled(Format::Bc1Unorm, [1024, 1024]).cube();
+    if device.format_support(desc.format).is_empty() {
+        assert_fails(device.texture(&desc), ErrorKind::Unsupported, &["Bc1Unorm"]);
+        return Ok(());
+    }
+    let (cube, mut encoder) = (device.texture(&desc)?, device.encoder());
+    let region = Region { mip: 0, origin: [4, 0, 1], size: [4, 4, 3] };
+    encoder.write_region(&cube, region, &[1_u64, 2, 3])?;
+    let around =
+        encoder.read_region::<u64>(&cube, Region { origin: [0; 3], size: [8, 4, 5], ..region })?;
+    device.submit(encoder)?;
+    assert_result_eq!(around.wait(device)?, [0, 0, 0, 1, 0, 2, 0, 3, 0, 0]);
+    Ok(())
+}
+
+fn each_slice_of_a_volume_is_read(device: &Device) -> Outcome {
+    // The second mip starts at 32.
+    let (volume, mut encoder) =
+        (counting(device, r32([2, 2]).volume(8).mips(2))?, device.encoder());
+    let column = Region { mip: 0, origin: [1, 1, 5], size: [1, 1, 3] };
+    let (column, buffer) = (encoder.read_region::<f32>(&volume, column)?, device.buffer(&[0_f32])?);
+    encoder.copy_texture_to_buffer(
+        &volume.mip(1)?,
+        Region::new([0, 0], [1, 1]).layer(2),
+        &buffer,
+    )?;
+    assert_result_eq!(read_buffer(device, encoder, &buffer)?, [34.0]);
+    assert_result_eq!(column.wait(device)?, [23.0, 27.0, 31.0]);
+    Ok(())
+}
+
+/// On Vulkan they fill several command buffers.
+fn thousands_of_new_textures_arrive_in_one_submit(device: &Device) -> Outcome {
+    let count = 2000;
+    let (row, mut encoder) = (device.texture(&r32([count, 1]))?, device.encoder());
+    encoder.push_scope("around them all")?;
+    for x in 0..count {
+        let texel = device.texture_with(&r32([1, 1]), &[x as f32])?;
+        encoder.copy_region(&texel, texel.region(0), &row, Region::new([x, 0], [1, 1]))?;
+    }
+    let got = read_texture::<f32>(device, encoder, &row)?;
+    assert_result!(got.into_iter().eq((0..count).map(|x| x as f32)));
+    Ok(())
+}
+
 fn bloom_draws_one_mip_while_sampling_another(device: &Device) -> Outcome {
     let desc = TextureDesc::target(Format::Rgba8Unorm, [8, 8]).also(Usage::SAMPLED);
     let chain = device.texture(&desc.all_mips().label("bloom"))?;
@@ -226,6 +312,6 @@ fn bloom_draws_one_mip_while_sampling_another(device: &Device) -> Outcome {
     }
     bound.group_once(&Source::nearest(device, &chain.mip(1)?)?)?.draw(Draw::count(3))?;
     drop(pass);
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &chain.mip(2)?)?, [rgba8(GREEN); 4]);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &chain.mip(2)?)?, [rgba8(GREEN); 4]);
     Ok(())
 }

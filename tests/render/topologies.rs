@@ -99,7 +99,7 @@ pub(crate) fn picture_of(
 ) -> Result<Image> {
     let chosen = Vec::from_iter(chosen.into_iter().map(|index| dots[index as usize]));
     let image = picture(device, pipeline, &device.buffer(&chosen)?)?;
-    assert!(chosen.is_empty() || image.pixels.iter().any(|&pixel| pixel != BLACK));
+    assert_result!(chosen.is_empty() || image.pixels.iter().any(|&pixel| pixel != BLACK));
     Ok(image)
 }
 
@@ -239,7 +239,11 @@ fn a_geometry_stage_is_given_the_specified_vertices(device: &Device) -> Outcome 
                 let given = record(Draw::indexed((), indices).range(first..first + count))?;
                 let vertices = &order[first as usize..][..count as usize];
                 let wanted = expected(topology, vertices);
-                assert_eq!(from_lowest_corner(given), wanted, "{topology:?} of {vertices:?}");
+                assert_result_eq!(
+                    from_lowest_corner(given),
+                    wanted,
+                    "{topology:?} of {vertices:?}"
+                );
             }
         }
     }
@@ -257,7 +261,7 @@ fn restart_begins_anew_but_primitives_count_on(device: &Device) -> Outcome {
         let wanted = Vec::from_iter(runs.iter().flat_map(|run| expected(topology, run)));
         for indices in &widths {
             let given = from_lowest_corner(record(Draw::indexed((), Some(indices)))?);
-            assert_eq!(given, wanted, "{topology:?} of {:?}", indices.index_type());
+            assert_result_eq!(given, wanted, "{topology:?} of {:?}", indices.index_type());
         }
     }
     Ok(())
@@ -282,7 +286,7 @@ fn assert_draws_as_list(device: &Device, topology: Topology) -> Outcome {
             let corners = primitives.iter().flat_map(|all| inner.iter().map(|&at| all[at]));
             let drawn = picture(device, &pipeline, Draw::new(&vertices).range(0..count))?;
             let listed = picture_of(device, &list, &dots, corners)?;
-            assert!(drawn == listed, "{topology:?} of {count} vertices, culling {cull:?}");
+            assert_result!(drawn == listed, "{topology:?} of {count} vertices, culling {cull:?}");
         }
     }
     Ok(())
@@ -363,7 +367,7 @@ fn points_have_the_size_that_the_shader_gives(device: &Device) -> Outcome {
     let drawn = picture(device, &device.pipeline(Flat, &desc(Points))?, &point)?;
     // No pipeline can be refused for a size that only the shader knows.
     if !device.capabilities().contains(Capabilities::LARGE_POINTS) {
-        assert_eq!(drawn.pixels.iter().filter(|&&pixel| pixel == WHITE).count(), 1);
+        assert_result_eq!(drawn.pixels.iter().filter(|&&pixel| pixel == WHITE).count(), 1);
         return Err(Error::new(ErrorKind::Unsupported, "every point is one pixel").into());
     }
     drawn.assert_close(&rectangle(7..13, 17..23));

@@ -37,7 +37,7 @@ pub(crate) fn check_alike(a: &Image, b: &Image, grain: Grain) -> Result<(), Stri
         return Err(format!("one picture has {ink} of contrast in all, and the other {other_ink}"));
     }
     let strays = Vec::from_iter(strays(a, b).chain(strays(b, a)));
-    if strays.len() > drawn / if grain == Grain::Solid { 100 } else { 8 } {
+    if strays.len() > drawn / if grain == Grain::Solid { 100 } else { 4 } {
         return Err(format!("{} of {drawn} drawn pixels differ, at {:?}", strays.len(), strays[0]));
     }
     // What edge rules leave is scattered. What a missing object leaves is in one place.

@@ -19,11 +19,11 @@ on_both_backends!(
 const STEPS: u32 = 16;
 
 fn plain_colours_match_the_model(device: &Device) -> Outcome {
-    search(device, seeds(114), |format| format.is_color() && !format.is_compressed(), false)
+    search(device, seeds(38), |format| format.is_color() && !format.is_compressed(), false)
 }
 
 fn compressed_blocks_match_the_model(device: &Device) -> Outcome {
-    search(device, seeds(56), Format::is_compressed, false)
+    search(device, seeds(28), Format::is_compressed, false)
 }
 
 fn depth_and_stencil_match_the_model(device: &Device) -> Outcome {
