@@ -1,5 +1,7 @@
 //! Instances, indirect draws, `draw_many` and draws that merge.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use lockstride::*;
 
@@ -14,6 +16,7 @@ on_both_backends!(
     draw_many_gives_each_part_its_own_data,
     draw_many_draws_nothing_if_one_part_is_wrong,
     every_draw_of_a_run_is_made_in_order,
+    a_run_keeps_each_draws_instances_together,
     an_outer_draw_keeps_what_the_inner_one_sets,
     draw_id_counts_parts_and_never_merged_draws: DRAW_PARAMETERS,
 );
@@ -65,7 +68,7 @@ fn instances(device: &Device) -> Result<Buffer<Instance>> {
     device.buffer(&[0, 1, 2, 3, 4, 5, 6, 7].map(|row| Instance { extra: 100 * row }))
 }
 
-fn args(vertices: std::ops::Range<u32>) -> DrawArgs {
+fn args(vertices: Range<u32>) -> DrawArgs {
     let vertex_count = vertices.len() as u32;
     DrawArgs { vertex_count, instance_count: 1, first_vertex: vertices.start, first_instance: 0 }
 }
@@ -218,9 +221,18 @@ program! {
 }
 
 fn every_draw_of_a_run_is_made_in_order(device: &Device) -> Outcome {
+    assert_runs_are_drawn(device, [0..1, 1..2])
+}
+
+fn a_run_keeps_each_draws_instances_together(device: &Device) -> Outcome {
+    assert_runs_are_drawn(device, [0..2, 1..3])
+}
+
+/// Draws runs of several lengths, with and without indices, for each range of instances.
+fn assert_runs_are_drawn(device: &Device, instances: [Range<u32>; 2]) -> Outcome {
     let mut rng = fastrand::Rng::with_seed(8);
     let kinds =
-        [false, true].map(|indexed| [0..1, 1..2, 0..2].map(|instances| (indexed, instances)));
+        [false, true].map(|indexed| instances.clone().map(|instances| (indexed, instances)));
     // The longest is more than either backend puts in one multi-draw.
     let runs = [1, 2, 7, 2100].into_iter().flat_map(|len| {
         let mut kinds = kinds.concat();

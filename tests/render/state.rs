@@ -8,6 +8,7 @@ use crate::harness::*;
 on_both_backends!(
     blending_follows_its_equation,
     each_target_has_its_own_blend_and_mask,
+    targets_blend_apart_after_a_shadow_pass,
     depth_tests_compare_and_write,
     depth_bias_adds_a_constant_and_a_slope,
     depth_bias_is_clamped: DEPTH_BIAS_CLAMP,
@@ -91,31 +92,33 @@ program! {
     }
 }
 
-program! {
-    struct Caster {
-        vertex: "tests/render/fixtures/screen.vert",
-    }
+fn each_target_has_its_own_blend_and_mask(device: &Device) -> Outcome {
+    assert_targets_blend_apart(device, device.encoder())
 }
 
-fn each_target_has_its_own_blend_and_mask(device: &Device) -> Outcome {
+fn targets_blend_apart_after_a_shadow_pass(device: &Device) -> Outcome {
+    program! {
+        struct Caster {
+            vertex: "tests/render/fixtures/screen.vert",
+        }
+    }
+    let shadow = device.texture(&TextureDesc::target(Format::Depth32Float, [1, 1]))?;
+    let caster = device.pipeline(Caster, &PipelineDesc::new(shadow.formats()))?;
+    let mut encoder = device.encoder();
+    encoder.render(shadow.clear_depth(1.0))?.bind(&caster)?.draw(Draw::count(3))?;
+    assert_targets_blend_apart(device, encoder)
+}
+
+fn assert_targets_blend_apart(device: &Device, mut encoder: Encoder) -> Outcome {
     let (first, second) = (rgba8_target(device, [1, 1])?, rgba8_target(device, [1, 1])?);
     let mut desc = PipelineDesc::new(first.formats().with(second.format()));
     desc.state.blend[1] = Some(Blend::ADD);
     desc.state.write_mask[..2].copy_from_slice(&[Channels::R | Channels::A, !Channels::B]);
     let twice = device.pipeline(Twice, &desc)?;
-    let shadow = device.texture(&TextureDesc::target(Format::Depth32Float, [1, 1]))?;
-    let caster = device.pipeline(Caster, &PipelineDesc::new(shadow.formats()))?;
-    for after_a_shadow_pass in [false, true] {
-        let mut encoder = device.encoder();
-        if after_a_shadow_pass {
-            encoder.render(shadow.clear_depth(1.0))?.bind(&caster)?.draw(Draw::count(3))?;
-        }
-        let targets = [first.clear([0.4; 4]), second.clear([0.4; 4])];
-        encoder.render(targets)?.bind(&twice)?.draw(Draw::count(3))?;
-        assert_result_eq!(read_texture::<u8>(device, encoder, &first)?, [51, 102, 102, 51]);
-        let blended = read_texture::<u8>(device, device.encoder(), &second)?;
-        assert_result_eq!(blended, [153, 153, 102, 153]);
-    }
+    let targets = [first.clear([0.4; 4]), second.clear([0.4; 4])];
+    encoder.render(targets)?.bind(&twice)?.draw(Draw::count(3))?;
+    assert_result_eq!(read_texture::<u8>(device, encoder, &first)?, [51, 102, 102, 51]);
+    assert_result_eq!(read_texture::<u8>(device, device.encoder(), &second)?, [153, 153, 102, 153]);
     Ok(())
 }
 

@@ -20,6 +20,8 @@ on_both_backends!(
     odd_sizes_are_filtered_as_a_linear_sampler_would,
     a_region_of_a_compressed_cube_spans_faces,
     each_slice_of_a_volume_is_read,
+    a_copy_waits_for_the_transfers_that_read_its_target,
+    a_copy_into_one_layer_leaves_another_cleared,
     thousands_of_new_textures_arrive_in_one_submit,
     bloom_draws_one_mip_while_sampling_another,
 );
@@ -280,6 +282,31 @@ fn each_slice_of_a_volume_is_read(device: &Device) -> Outcome {
     )?;
     assert_result_eq!(read_buffer(device, encoder, &buffer)?, [34.0]);
     assert_result_eq!(column.wait(device)?, [23.0, 27.0, 31.0]);
+    Ok(())
+}
+
+fn a_copy_waits_for_the_transfers_that_read_its_target(device: &Device) -> Outcome {
+    let (texture, ones) =
+        (device.texture(&r32([2, 1]))?, device.texture_with(&r32([2, 1]), &[1_f32; 2])?);
+    let (buffer, threes) = (device.buffer(&[2_f32; 2])?, device.buffer(&[3_f32; 2])?);
+    let mut encoder = device.encoder();
+    encoder.copy_buffer_to_texture(&buffer, &texture, texture.region(0))?;
+    encoder.copy_buffer(&threes, &buffer)?;
+    device.submit(encoder)?;
+    let mut encoder = device.encoder();
+    let before = encoder.read_texture::<f32>(&texture)?;
+    encoder.copy_texture(&ones, &texture)?;
+    assert_result_eq!(read_texture::<f32>(device, encoder, &texture)?, [1.0; 2]);
+    assert_result_eq!(before.wait(device)?, [2.0; 2]);
+    Ok(())
+}
+
+fn a_copy_into_one_layer_leaves_another_cleared(device: &Device) -> Outcome {
+    let layers = device.texture(&r32([1, 1]).also(Usage::TARGET).array(2))?;
+    let (seven, mut encoder) = (device.texture_with(&r32([1, 1]), &[7_f32])?, device.encoder());
+    encoder.render(layers.clear([5.0; 4]))?;
+    encoder.copy_texture(&seven, &layers.layer(1)?)?;
+    assert_result_eq!(read_texture::<f32>(device, encoder, &layers)?, [5.0, 7.0]);
     Ok(())
 }
 

@@ -73,8 +73,9 @@ impl Replayer {
                         if stores(before) || stores(after) && position + 1 < list.ops.len() {
                             self.shadow.barrier(gpu);
                         }
-                        // Zink 25.0 drops a pass's pending clear when a copy fills another layer.
-                        if gpu.is_zink && before != Work::Copy && after == Work::Copy {
+                        // Zink moves a copy ahead of a pixel buffer transfer that it must follow, and
+                        // lets it cancel a pending clear of another layer. A flush prevents both.
+                        if gpu.is_zink && after == Work::Copy {
                             gpu.flush();
                         }
                         continue;

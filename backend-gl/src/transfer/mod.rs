@@ -146,10 +146,6 @@ pub(crate) unsafe fn download(
                 name, mip, x, y, z, width, height, depth, size, offset,
             ),
         });
-        // Zink 26.2 moves later copies into the texture ahead of this read, but not past a flush.
-        if gpu.is_zink {
-            gpu.flush();
-        }
         Ok(())
     };
     // Mesa's hardware drivers read a volume from its first slice, whichever is asked for. So the

@@ -81,9 +81,9 @@ fn clears_and_cube_maps_avoid_the_calls_that_drivers_break() -> Outcome {
         ] {
             encoder.render(device.texture(&TextureDesc::target(format, [1, 1]))?.attach(load))?;
         }
-        let cube = |format| TextureDesc::sampled(format, [3, 3]).cube();
-        let plain = device.texture_with(&cube(R8Unorm).all_mips(), &[9_u8; 54])?;
-        let compressed = device.texture_with(&cube(Bc4Unorm), &[9_u64; 6])?;
+        let cube = |format, side| TextureDesc::sampled(format, [side; 2]).cube();
+        let plain = device.texture_with(&cube(R8Unorm, 3).all_mips(), &[9_u8; 54])?;
+        let compressed = device.texture_with(&cube(Bc4Unorm, 16), &[9_u64; 96])?;
         let reads = [encoder.read_texture::<u8>(&plain)?, encoder.read_texture(&compressed)?];
         device.submit(encoder)?;
         assert_result_eq!(reads[0].wait(&device)?, [9; 54]);
