@@ -36,6 +36,12 @@ pub(crate) unsafe fn name<'a>(handle: Handle) -> &'a Name {
     &unsafe { handle.get::<Buffer>() }.name
 }
 
+impl AsRef<Name> for Buffer {
+    fn as_ref(&self) -> &Name {
+        &self.name
+    }
+}
+
 impl Buffer {
     pub(crate) fn new(gpu: &Arc<Gpu>) -> Self {
         Self { name: Name::new(gpu, Kind::Buffer), mapping: None }

@@ -65,12 +65,12 @@ unsafe impl driver::Factory for Factory {
         let (gpu, lent) = (&self.0, Lent(list));
         // SAFETY: the list names live objects. Each call has its context current.
         unsafe {
-            let is_made = |op: &Op| match *op {
-                Op::CopyBuffer { to, .. } => buffer::name(to).get().is_some(),
-                Op::CopyToTexture { to, .. } => Texture::get(to).raw().is_some(),
-                _ => true,
+            let is_deferred = |op: &Op| match *op {
+                Op::CopyBuffer { to, .. } => buffer::name(to).is_deferred(),
+                Op::CopyToTexture { to, .. } => Texture::get(to).name.is_deferred(),
+                _ => false,
             };
-            if matches!(gpu.host, Host::Adopted(_)) || !list.ops.iter().all(is_made) {
+            if matches!(gpu.host, Host::Adopted(_)) || list.ops.iter().any(is_deferred) {
                 return Ok(false);
             }
             if gpu.is_here() {
@@ -79,8 +79,9 @@ unsafe impl driver::Factory for Factory {
                 gpu.finish();
             }
             gpu.on_worker(|| {
-                let (lent, mut replayed) = (lent, Ok(()));
-                gpu.allocating(|| replayed = Replayer::new().replay(gpu, lent.0)).and(replayed)
+                let lent = lent;
+                Replayer::new().replay(gpu, lent.0)?;
+                gpu.check_allocations()
             })
         }
     }

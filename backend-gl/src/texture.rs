@@ -112,13 +112,14 @@ impl Texture {
     /// A context is current, and the texture has its storage.
     unsafe fn zero_compressed(&self) -> Result<()> {
         let (gpu, pieces) = (&self.name.gpu, || self.desc.pieces(self.desc.mips, ZERO_BYTES));
-        let zeros = vec![0_u8; pieces().map(|(_, size)| size as usize).max().unwrap_or(0)];
+        let size = pieces().map(|(_, size)| size).max().unwrap_or(0);
         let source = Arc::new(Buffer::new(gpu));
         let buffer = Object::new(source.clone()).handle;
         // SAFETY: the caller's contract. The buffer is as large as any piece, and OpenGL keeps it
         // until the copies are done.
         unsafe {
-            source.store(zeros.len(), zeros.as_ptr(), 0, "")?;
+            source.store(size as usize, std::ptr::null(), 0, "")?;
+            transfer::zero_buffer(gpu, BufferRange { buffer, offset: 0, size });
             for (region, size) in pieces() {
                 transfer::upload(gpu, BufferRange { buffer, offset: 0, size }, self, region);
             }
@@ -175,6 +176,12 @@ impl Texture {
                 unsafe { self.name.gpu.texture_parameter_i32(raw, filter, value as i32) };
             }
         }
+    }
+}
+
+impl AsRef<Name> for Texture {
+    fn as_ref(&self) -> &Name {
+        &self.name
     }
 }
 

@@ -217,9 +217,10 @@ unsafe impl Textures for Factory {
             let query = vk::ImageMemoryRequirementsInfo2::default().image(raw);
             gpu.get_image_memory_requirements2(&query, &mut needs);
             // Only external images can require it, so a preference is all that there is.
-            let (needs, prefers_own) =
-                (needs.memory_requirements, dedicated.prefers_dedicated_allocation != 0);
-            let allocation = gpu.allocator.allocate(needs, Purpose::Image(raw, prefers_own))?;
+            let needs = needs.memory_requirements;
+            let prefers_own_memory = dedicated.prefers_dedicated_allocation != 0;
+            let allocation =
+                gpu.allocator.allocate(needs, Purpose::Image { raw, prefers_own_memory })?;
             let (memory, offset) = (allocation.memory(), allocation.offset());
             image.memory = Memory::Own(Some(allocation));
             gpu.bind_image_memory(raw, memory, offset).during("vkBindImageMemory")?;

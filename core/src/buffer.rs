@@ -101,7 +101,8 @@ impl<'a, T: Upload> From<&'a Vec<T>> for BufferDesc<'a, T> {
 impl Loader {
     /// Makes a buffer from data, or from a [`BufferDesc`].
     pub fn buffer<'a, T>(&self, desc: impl Into<BufferDesc<'a, T>>) -> Result<Buffer<T>> {
-        let (desc, _messages) = (desc.into(), DeliverOnDrop(&self.shared.messages));
+        let desc = desc.into();
+        let _messages = DeliverOnDrop(&self.shared.messages);
         self.shared.with_factory(|factory| desc.create(&self.shared, factory))
     }
 }
@@ -139,7 +140,7 @@ fn create(
     let size = bytes + shared.info.buffer_padding;
     // SAFETY: the size is checked, and covers the contents.
     let create = || unsafe { factory.create_buffer(size, contents, name) };
-    let (object, filled) = shared.allocating(factory, create)?;
+    let (object, filled) = shared.trimming_if_needed(factory, create)?;
     let buffer = object.handle;
     let mut state = if filled {
         shared.state()

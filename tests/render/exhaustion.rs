@@ -97,9 +97,6 @@ fn any_thread_is_told_and_the_device_lives() -> Outcome {
 fn small_buffers_keep_their_contents_through_it() -> Outcome {
     alone(unvalidated, &BACKENDS, |device| {
         let (data, mut small) = (vec![9_u8; 16 << 10], Vec::with_capacity(50_000));
-        // The books of the buffers must not be what memory runs out for.
-        let warm: Result<Vec<_>> = (0..20_000).map(|n| device.buffer(&[n])).collect();
-        drop(warm?);
         let ballast = device.buffer(BufferDesc::<u8>::zeroed(450 << 20))?;
         device.wait()?;
         let error = loop {
@@ -110,9 +107,45 @@ fn small_buffers_keep_their_contents_through_it() -> Outcome {
         };
         assert_eq!(error.kind(), ErrorKind::OutOfMemory, "{error}");
         drop(ballast);
-        device.wait().or_else(|_| device.wait())?;
+        device.wait()?;
         for buffer in small.iter().rev().take(20) {
             assert!(read_buffer(device, device.encoder(), buffer)? == data);
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn what_needs_work_at_the_next_submit_leaves_room_for_it() -> Outcome {
+    alone(unvalidated, &BACKENDS, |device| {
+        let (texels, plain) =
+            (vec![7_u32; 512 * 512], TextureDesc::sampled(Format::Rgba8Unorm, [512; 2]));
+        let makes: [&(dyn Fn(&Loader) -> Result<Texture> + Sync); 3] = [
+            &|loader| loader.texture_with(&plain.all_mips(), &texels),
+            &|loader| loader.texture(&TextureDesc::sampled(Format::Bc7Unorm, [1024; 2])),
+            &|loader| {
+                loader
+                    .texture_with(&TextureDesc::sampled(Format::R32Uint, [64; 2]), &texels[..4096])
+            },
+        ];
+        let (loader, _ballast) =
+            (device.loader(), device.buffer(BufferDesc::<u8>::zeroed(400 << 20))?);
+        for (make, elsewhere) in makes.into_iter().flat_map(|make| [(make, false), (make, true)]) {
+            let fill = || Vec::from_iter(std::iter::from_fn(|| make(&loader).ok()));
+            let mut made = match elsewhere {
+                true => thread::scope(|scope| scope.spawn(fill).join().unwrap()),
+                false => fill(),
+            };
+            let kept = made.pop().expect("some fitted");
+            if let Err(error) = device.wait() {
+                assert_eq!(error.kind(), ErrorKind::OutOfMemory, "{error}");
+            }
+            drop(made);
+            device.wait()?;
+            let wanted = if kept.format().is_compressed() { 0 } else { 7 };
+            assert!(
+                read_texture::<u32>(device, device.encoder(), &kept)?.iter().all(|&t| t == wanted)
+            );
         }
         Ok(())
     })

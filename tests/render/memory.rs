@@ -201,6 +201,7 @@ fn dropped_resources_go_while_uploads_fail(device: Device, probe: &Probe) -> Out
     probe.state().fault = Some((0, ErrorKind::OutOfMemory));
     assert_fails(device.poll(), ErrorKind::OutOfMemory, &[]);
     assert_eq!(device.memory().bytes, 16);
+    assert!(device.memory().staged_bytes < 100_001, "{:?}", device.memory());
     assert_result_eq!(read_texture::<u8>(&device, device.encoder(), &kept)?, [3; 16]);
     Ok(())
 }

@@ -5,11 +5,13 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glow::HasContext;
 use lockstride_core::Result;
+use lockstride_core::driver::Headroom;
 
-use super::{Gpu, Kind, lock, lost, out_of_memory};
+use super::{Gpu, Kind, Name, lock, lost, out_of_memory};
 
 /// Smaller objects wait for the next submit.
 const SMALL_BYTES: u64 = 64 << 10;
@@ -47,7 +49,7 @@ impl Gpu {
             self.finish();
             result
         });
-        result.transpose().map(|done| done.is_some())
+        result?.transpose().map(|done| done.is_some())
     }
 
     /// Whether an object of this size is better left for the next submit.
@@ -56,7 +58,7 @@ impl Gpu {
     }
 
     /// Runs `make` with a context current, now or at the next submit.
-    pub(crate) fn now_or_later<T: Send + Sync + 'static>(
+    pub(crate) fn now_or_later<T: AsRef<Name> + Send + Sync + 'static>(
         &self,
         bytes: u64,
         object: &Arc<T>,
@@ -69,12 +71,13 @@ impl Gpu {
     }
 
     /// Has `make` run at each submit until it succeeds or the object is gone.
-    pub(crate) fn later<T: Send + Sync + 'static>(
+    pub(crate) fn later<T: AsRef<Name> + Send + Sync + 'static>(
         &self,
         bytes: u64,
         object: &Arc<T>,
         make: impl Fn(&T) -> Result<()> + Send + 'static,
     ) {
+        T::as_ref(object).deferred.store(true, Relaxed);
         let (object, mut deferred) = (Arc::downgrade(object), lock(&self.deferred));
         deferred.bytes += bytes.max(PAGE_BYTES);
         deferred.makes.push_back(Box::new(move || object.upgrade().map_or(Ok(()), |it| make(&it))));
@@ -132,6 +135,7 @@ impl Gpu {
     /// A context is current.
     #[inline]
     pub(crate) unsafe fn allocating(&self, allocate: impl FnOnce()) -> Result<()> {
+        let _headroom = Headroom::hold(self.kind)?;
         // SAFETY: the caller's contract.
         unsafe {
             // An earlier list's failure must not be taken for this one's, or be forgotten.
@@ -169,7 +173,7 @@ impl Gpu {
             gpu.flush();
         };
         match wait {
-            true => self.worker.run(sweep).unwrap_or_default(),
+            true => drop(self.worker.run(sweep)),
             false => self.worker.post(sweep),
         }
     }

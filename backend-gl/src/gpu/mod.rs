@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 
 use glow::HasContext;
-use lockstride_core::{Error, ErrorKind, Messages, Result};
+use lockstride_core::{AdapterKind, Error, ErrorKind, Messages, Result};
 
 use self::making::Deferred;
 use self::worker::Worker;
@@ -43,6 +43,7 @@ pub(crate) struct Gpu {
     /// Its context goes before the one that it shares objects with.
     worker: Worker,
     pub(crate) host: Host,
+    kind: AdapterKind,
     thread: ThreadId,
     deferred: Mutex<Deferred>,
     pub(crate) batch: RefCell<Batch>,
@@ -91,6 +92,7 @@ impl Gpu {
                     gl.supported_extensions().contains(name)
                 }),
                 is_zink: gl.get_parameter_string(glow::RENDERER).starts_with("zink"),
+                kind: crate::adapter::adapter(&gl).kind,
                 gl,
                 worker: Worker::new(sibling),
                 host,
@@ -203,16 +205,17 @@ pub(crate) enum Kind {
 pub(crate) struct Name {
     value: AtomicU32,
     kind: Kind,
+    deferred: AtomicBool,
     pub(crate) gpu: Arc<Gpu>,
 }
 
 impl Name {
     pub(crate) fn new(gpu: &Arc<Gpu>, kind: Kind) -> Self {
-        Self { value: AtomicU32::new(0), kind, gpu: gpu.clone() }
+        Self { value: AtomicU32::new(0), kind, deferred: false.into(), gpu: gpu.clone() }
     }
 
     pub(crate) fn of(gpu: &Arc<Gpu>, kind: Kind, name: NonZeroU32) -> Self {
-        Self { value: AtomicU32::new(name.get()), kind, gpu: gpu.clone() }
+        Self { value: AtomicU32::new(name.get()), kind, deferred: false.into(), gpu: gpu.clone() }
     }
 
     pub(crate) fn set(&self, name: NonZeroU32) {
@@ -228,6 +231,12 @@ impl Name {
     #[inline(always)]
     pub(crate) fn get(&self) -> Option<NonZeroU32> {
         NonZeroU32::new(self.raw())
+    }
+
+    /// Whether making it was left to the device's thread. That may be half done at any moment, so
+    /// the worker must keep off it.
+    pub(crate) fn is_deferred(&self) -> bool {
+        self.deferred.load(Relaxed)
     }
 
     /// Has a texture forgotten, but not deleted.

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use ash::vk::{self, MemoryPropertyFlags as Flags};
-use lockstride_core::driver::Direction;
+use lockstride_core::driver::{Direction, Headroom};
 use lockstride_core::{AdapterKind, Error, ErrorKind, Result};
 use pool::Pool;
 use ranges::Place;
@@ -30,36 +30,40 @@ const MAPPED_BLOCKS: [u64; 2] = [4 << 20, 8 << 20];
 /// have small blocks, and count as no less than the first size here.
 const SMALL_IMAGE_BYTES: [u64; 2] = [1 << 10, 16 << 10];
 const SMALL_IMAGE_BLOCKS: [u64; 2] = [1 << 20; 2];
-/// A software driver's memory is the process's heap, and lavapipe crashes if that runs out while it
-/// records. So this much is left over.
-const SOFTWARE_HEADROOM: usize = 40 << 20;
 
 /// What memory is wanted for.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Buffer,
     Mapped(Direction),
-    /// With whether the driver prefers that it has memory of its own.
-    Image(vk::Image, bool),
+    Image { raw: vk::Image, prefers_own_memory: bool },
+}
+
+/// What shares blocks. Kept apart, buffers and images need no `bufferImageGranularity`.
+#[derive(Clone, Copy)]
+enum Class {
+    Buffers,
+    Mapped,
+    Images,
+    SmallImages,
 }
 
 pub(crate) struct Allocator {
     device: ash::Device,
     types: Vec<MemoryType>,
-    /// Indices of `types`, best first: for the device's memory, uploads, streams and downloads.
-    ranked: [Vec<u32>; 4],
+    /// Indices of `types`, best first, for each way of mapping.
+    ranked: [(Option<Direction>, Vec<u32>); 4],
     blocks: AtomicU32,
     most_blocks: u32,
     largest: u64,
     atom: u64,
-    headroom: usize,
+    kind: AdapterKind,
 }
 
 struct MemoryType {
     flags: Flags,
     heap_size: u64,
-    /// For buffers, mapped buffers, images and small images. Kept apart, they need no
-    /// `bufferImageGranularity`.
+    /// One for each `Class`.
     pools: [Mutex<Pool>; 4],
 }
 
@@ -82,7 +86,7 @@ pub(crate) struct Allocation {
     size: u64,
     ty: u32,
     /// Its pool and place, unless it has the block to itself.
-    shared: Option<(u8, Place)>,
+    shared: Option<(Class, Place)>,
 }
 
 impl Allocation {
@@ -102,10 +106,9 @@ impl Allocator {
         let types = memory.memory_types_as_slice();
         let uses =
             [None, Some(Direction::Upload), Some(Direction::Stream), Some(Direction::Download)];
-        let is_software = physical.adapter.kind == AdapterKind::Software;
         Self {
             device,
-            ranked: uses.map(|mapped| types::ranked(types, mapped)),
+            ranked: uses.map(|mapped| (mapped, types::ranked(types, mapped))),
             types: Vec::from_iter(types.iter().map(|ty| MemoryType {
                 flags: ty.property_flags,
                 heap_size: memory.memory_heaps[ty.heap_index as usize].size,
@@ -115,7 +118,7 @@ impl Allocator {
             most_blocks: physical.limits.max_memory_allocation_count,
             largest: physical.largest_allocation,
             atom: physical.limits.non_coherent_atom_size,
-            headroom: if is_software { SOFTWARE_HEADROOM } else { 0 },
+            kind: physical.adapter.kind,
         }
     }
 
@@ -127,17 +130,13 @@ impl Allocator {
         needs: vk::MemoryRequirements,
         purpose: Purpose,
     ) -> Result<Allocation> {
-        let ranked = &self.ranked[match purpose {
-            Purpose::Buffer | Purpose::Image(..) => 0,
-            Purpose::Mapped(Direction::Upload) => 1,
-            Purpose::Mapped(Direction::Stream) => 2,
-            Purpose::Mapped(Direction::Download) => 3,
-        }];
+        let mapped = if let Purpose::Mapped(direction) = purpose { Some(direction) } else { None };
+        let (_, ranked) = self.ranked.iter().find(|(of, _)| *of == mapped).expect("all are ranked");
         let is_local = |ty: u32| self.types[ty as usize].flags.contains(Flags::DEVICE_LOCAL);
         let mut was_local = false;
         for &ty in ranked.iter().filter(|&ty| needs.memory_type_bits & (1 << ty) != 0) {
             // A texture in system memory would be slow for life, where an error can be acted on.
-            if was_local && !is_local(ty) && !matches!(purpose, Purpose::Mapped(_)) {
+            if was_local && !is_local(ty) && mapped.is_none() {
                 break;
             }
             was_local = is_local(ty);
@@ -160,28 +159,30 @@ impl Allocator {
         let MemoryType { flags, pools, .. } = &self.types[ty as usize];
         // Windows allows only 4,096 allocations, and blocks need some of them.
         let has_spare_blocks = self.blocks.load(Relaxed) < self.most_blocks / 2;
-        let (index, [first, largest], prefers_own) = match purpose {
-            Purpose::Buffer => (0, DEVICE_BLOCKS, false),
-            Purpose::Mapped(_) => (1, MAPPED_BLOCKS, false),
-            Purpose::Image(_, false) if size < SMALL_IMAGE_BYTES[1] && has_spare_blocks => {
+        let prefers_own = matches!(purpose, Purpose::Image { prefers_own_memory: true, .. });
+        let is_small = size < SMALL_IMAGE_BYTES[1] && has_spare_blocks && !prefers_own;
+        let (class, [first, largest]) = match purpose {
+            Purpose::Buffer => (Class::Buffers, DEVICE_BLOCKS),
+            Purpose::Mapped(_) => (Class::Mapped, MAPPED_BLOCKS),
+            Purpose::Image { .. } if is_small => {
                 size = size.max(SMALL_IMAGE_BYTES[0]);
-                (3, SMALL_IMAGE_BLOCKS, false)
+                (Class::SmallImages, SMALL_IMAGE_BLOCKS)
             }
-            Purpose::Image(_, prefers_own) => (2, DEVICE_BLOCKS, prefers_own),
+            Purpose::Image { .. } => (Class::Images, DEVICE_BLOCKS),
         };
         let mapped = matches!(purpose, Purpose::Mapped(_));
         if mapped && !flags.contains(Flags::HOST_COHERENT) {
             (size, alignment) = (size.next_multiple_of(self.atom), alignment.max(self.atom));
         }
         if size > largest || has_spare_blocks && (prefers_own || size > largest / 2) {
-            let image = if let Purpose::Image(image, _) = purpose { Some(image) } else { None };
+            let image = if let Purpose::Image { raw, .. } = purpose { Some(raw) } else { None };
             // SAFETY: the size is the image's own.
             let block = unsafe { self.allocate_block(ty, size, mapped, image) }?;
             return Ok(block.map(|block| Allocation { block, size, ty, shared: None }));
         }
 
-        let within = |block, place| Allocation { block, size, ty, shared: Some((index, place)) };
-        let pool = &pools[usize::from(index)];
+        let within = |block, place| Allocation { block, size, ty, shared: Some((class, place)) };
+        let pool = &pools[class as usize];
         let mut wanted = {
             let mut pool = lock(pool);
             if let Some((block, place)) = pool.take(size, alignment) {
@@ -210,11 +211,9 @@ impl Allocator {
         mapped: bool,
         image: Option<vk::Image>,
     ) -> Result<Option<Block>> {
-        let mut headroom = Vec::<u8>::new();
+        let Ok(_headroom) = Headroom::hold(self.kind) else { return Ok(None) };
         // A driver's tiling can take an image that is within the limits past the largest size.
-        let possible = size <= self.largest.min(self.types[ty as usize].heap_size)
-            && headroom.try_reserve_exact(self.headroom).is_ok();
-        std::hint::black_box(&headroom);
+        let possible = size <= self.largest.min(self.types[ty as usize].heap_size);
         let one_more = |blocks: u32| (possible && blocks < self.most_blocks).then_some(blocks + 1);
         if self.blocks.fetch_update(Relaxed, Relaxed, one_more).is_err() {
             return Ok(None);
@@ -268,8 +267,8 @@ impl Allocator {
     /// It is this allocator's, and nothing that is bound to it will be used again.
     pub(crate) unsafe fn free(&self, Allocation { block, size, ty, shared }: Allocation) {
         let unwanted = match shared {
-            Some((pool, place)) => {
-                lock(&self.types[ty as usize].pools[usize::from(pool)]).give(place, size)
+            Some((class, place)) => {
+                lock(&self.types[ty as usize].pools[class as usize]).give(place, size)
             }
             None => Some(block),
         };

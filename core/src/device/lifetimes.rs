@@ -123,8 +123,10 @@ impl Lifetimes {
                 return true;
             }
             let older = self.open.partition_point(|encoder| encoder.id <= dropped.newest_encoder);
-            match self.open.range_mut(..older).rfind(|open| open.reach.0.load(Relaxed) >= number) {
-                Some(encoder) => encoder.holds.push(dropped),
+            // Starting in the middle, it is seldom passed on, whichever end the encoders close from.
+            let mut positions = (older / 2..older).chain(0..older / 2);
+            match positions.find(|&at| self.open[at].reach.0.load(Relaxed) >= number) {
+                Some(at) => self.open[at].holds.push(dropped),
                 None => self.retiring.push_back((serial, dropped.key)),
             }
             false

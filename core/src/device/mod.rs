@@ -198,10 +198,8 @@ impl Device {
 
     pub(crate) fn wait_for(&self, serial: u64) -> Result<()> {
         let mut timeline = self.timeline();
-        let uploaded = timeline.submit(&self.shared, &mut None);
-        // Recycling may be what lets a failed upload through next time.
-        timeline.wait(&self.shared, serial)?;
-        uploaded
+        timeline.submit(&self.shared, &mut None)?;
+        timeline.wait(&self.shared, serial)
     }
 
     /// Whether the device can fetch this format. Some lack doubles, scaled integers, 10-10-10-2, or

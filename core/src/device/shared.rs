@@ -91,7 +91,7 @@ impl Shared {
 
     /// Runs `allocate`. If memory is short, it frees what is idle and runs it once more.
     #[inline]
-    pub(crate) fn allocating<T>(
+    pub(crate) fn trimming_if_needed<T>(
         &self,
         factory: &dyn Factory,
         allocate: impl Fn() -> Result<T>,
@@ -130,7 +130,7 @@ impl Shared {
                 None => {
                     let evicted = self.chunks().make_way(size);
                     drop(evicted);
-                    self.allocating(factory, || factory.create_mapped(size, direction))?
+                    self.trimming_if_needed(factory, || factory.create_mapped(size, direction))?
                 }
             };
             Ok(Chunk { memory: factory.mapping(&object)?, object, size, direction })

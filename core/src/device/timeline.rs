@@ -30,8 +30,16 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
-        let (submitted, completed, in_flight, unsent, reaped, ticked_at, lost) = Default::default();
-        Self { driver, submitted, completed, in_flight, unsent, reaped, ticked_at, lost }
+        Self {
+            driver,
+            submitted: 0,
+            completed: 0,
+            in_flight: VecDeque::new(),
+            unsent: None,
+            reaped: Vec::new(),
+            ticked_at: 0,
+            lost: None,
+        }
     }
 
     /// Runs a call to the driver, unless the device is known to be lost.
@@ -52,7 +60,13 @@ impl Timeline {
         shared: &Shared,
         recording: &mut Option<Box<Recording>>,
     ) -> Result<()> {
-        let filled = self.send_uploads(shared).inspect_err(|_| self.cancel_uploads(shared))?;
+        let filled = match self.send_uploads(shared) {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                self.free_all_that_is_dropped(shared)?;
+                self.send_uploads(shared)?
+            }
+            sent => sent?,
+        };
         let encoder = recording.as_ref().map(|recording| recording.id);
         let sent = self.send(recording);
         let mut state = shared.state();
@@ -80,16 +94,21 @@ impl Timeline {
         sent
     }
 
-    /// Lets dropped resources go without their contents. Otherwise the memory that the uploads need
-    /// could never be freed.
+    /// That includes what has not been uploaded yet, as it may hold the memory that the rest needs.
     #[cold]
-    fn cancel_uploads(&mut self, shared: &Shared) {
+    fn free_all_that_is_dropped(&mut self, shared: &Shared) -> Result<()> {
         let mut state = shared.state();
         state.lifetimes.retire(u64::MAX, self.submitted);
         let dropped = state.lifetimes.retiring().collect();
         for uploads in [&mut self.unsent, &mut state.uploads].into_iter().flatten() {
             uploads.cancel_uploads(&dropped);
         }
+        drop(state);
+        self.wait(shared, self.submitted)?;
+        shared.with_factory(|factory| {
+            shared.trim(factory);
+            Ok(())
+        })
     }
 
     fn send(&mut self, slot: &mut Option<Box<Recording>>) -> Result<()> {

@@ -3,7 +3,8 @@
 use std::ptr::NonNull;
 
 use super::Object;
-use crate::Result;
+use crate::error::ensure;
+use crate::{AdapterKind, Result};
 
 /// Makes buffers. Each can serve any use.
 ///
@@ -43,6 +44,27 @@ pub unsafe trait Buffers {
     ///
     /// See [`driver`](super).
     unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>>;
+}
+
+/// Room in the process's heap, for a backend to hold while its driver allocates.
+///
+/// A software driver's memory is that heap. Mesa crashes if it runs out in the middle of a command,
+/// and Rust aborts, so resources must not take the last of it.
+#[derive(Debug)]
+pub struct Headroom(#[expect(dead_code, reason = "held for its destructor")] Vec<u8>);
+
+impl Headroom {
+    /// Fails with `OutOfMemory` if there is not that much. A GPU needs none.
+    #[inline]
+    pub fn hold(kind: AdapterKind) -> Result<Self> {
+        let mut room = Vec::new();
+        if kind == AdapterKind::Software {
+            // It is never touched. glibc maps this much afresh, and does not tune itself to it.
+            let held = room.try_reserve_exact(40 << 20).is_ok();
+            ensure!(held, OutOfMemory, "the process is out of memory");
+        }
+        Ok(Self(std::hint::black_box(room)))
+    }
 }
 
 /// Which way the bytes of a mapped buffer travel.

@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use foldhash::HashSet;
+
 use super::Recording;
 use crate::Result;
 use crate::device::{Chunk, Shared};
@@ -106,6 +108,17 @@ impl Arena {
     /// Makes the next room start a chunk.
     pub(super) fn leave_chunk(&mut self) {
         (self.next, self.end) = (1, 0);
+    }
+
+    /// Returns the other chunks to the pool, and says how large they were.
+    pub(super) fn keep_only(&mut self, needed: &HashSet<Handle>, shared: &Shared) -> u64 {
+        self.leave_chunk();
+        let before = self.bytes;
+        for chunk in self.chunks.extract_if(.., |chunk| !needed.contains(&chunk.object.handle)) {
+            self.bytes -= u64::from(chunk.size);
+            shared.chunks().give(chunk);
+        }
+        before - self.bytes
     }
 
     pub(super) fn recycle(&mut self, shared: &Shared) {

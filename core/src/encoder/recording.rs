@@ -125,11 +125,17 @@ impl Recording {
         self.staging.adopt(chunk, size, &mut self.list)
     }
 
-    /// Removes the uploads to these resources.
+    /// Removes the uploads to these resources, and lets go of the chunks that no other needs.
     pub(crate) fn cancel_uploads(&mut self, dropped: &HashSet<Handle>) {
         let is_dropped =
             |op: &Op| super::upload::target(op).is_some_and(|to| dropped.contains(&to));
         self.list.ops.retain(|op| !is_dropped(op));
+        let sources = self.list.ops.iter_mut().filter_map(super::upload::source);
+        let needed = HashSet::from_iter(sources.map(|range| range.buffer));
+        self.list.mapped.retain(|buffer| needed.contains(buffer));
+        let freed = self.staging.keep_only(&needed, &self.shared);
+        self.staged_bytes -= freed;
+        self.shared.staged_bytes.fetch_sub(freed, Relaxed);
     }
 
     #[inline(always)]

@@ -122,8 +122,9 @@ impl Contents<'_> {
     }
 }
 
+/// Where a step of an upload copies from.
 #[inline]
-fn source(step: &mut Op) -> Option<&mut BufferRange> {
+pub(super) fn source(step: &mut Op) -> Option<&mut BufferRange> {
     match step {
         Op::CopyBuffer { from, .. } | Op::CopyToTexture { from, .. } => Some(from),
         _ => None,

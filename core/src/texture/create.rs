@@ -48,11 +48,12 @@ impl Loader {
             ),
             None => (0, Contents::NONE),
         };
-        let (zero, _messages) = (data.is_none(), DeliverOnDrop(&shared.messages));
+        let zero = data.is_none();
+        let _messages = DeliverOnDrop(&shared.messages);
         shared.with_factory(|factory| {
             // SAFETY: the description is checked.
             let create = || unsafe { factory.create_texture(desc, zero) };
-            let object = shared.allocating(factory, create)?;
+            let object = shared.trimming_if_needed(factory, create)?;
             let (texture, mut offset) = (object.handle, 0);
             let copies = desc.pieces(given_mips, PIECE_BYTES).map(|(region, size)| {
                 let from = Contents::part(offset, size);

@@ -13,7 +13,7 @@ pub use desc::{Aspect, Rect, Region, TextureDesc, Usage};
 pub use sampler::*;
 
 use crate::buffer::resolve;
-use crate::device::Owned;
+use crate::device::{DeliverOnDrop, Owned};
 use crate::driver::{Handle, Object, View};
 use crate::error::{Label, ensure};
 use crate::{Dimension, Format, Result, TargetFormats};
@@ -166,6 +166,7 @@ impl Texture {
         }
         ensure!(self.0.lease.is_none(), Usage, "a window's frame has no views");
         let (whole, shared) = (self.whole(), &self.0.owned.shared);
+        let _messages = DeliverOnDrop(&shared.messages);
         let owned = shared.with_factory(|factory| {
             // SAFETY: the view lies inside the texture and has a shape that it allows.
             let object = unsafe { factory.create_view(&whole.object()?, &view)? };
