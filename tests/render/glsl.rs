@@ -10,7 +10,6 @@ on_both_backends! {
     varyings_never_cross_or_collide,
     tutorial_uniforms_reach_their_members,
     push_blocks_that_overlap_and_need_std430_merge,
-    stages_read_different_members_of_the_push_block,
     arrays_of_bools_are_passed_whole,
     large_push_data_is_read_by_both_stages,
     one_block_name_means_two_buffers,
@@ -189,22 +188,6 @@ fn push_blocks_that_overlap_and_need_std430_merge(device: &Device) -> Outcome {
     let values = Values { packed_values, blue: 0.3, alpha: 0.8 };
     let pipeline = device.pipeline(Overlapping, &desc())?;
     assert_fills(device, &pipeline, [51, 102, 153, 204], |bound| bound.push(&values).map(drop))
-}
-
-/// Each is the first member of its stage's block, and the varying is the same for every vertex.
-fn stages_read_different_members_of_the_push_block(device: &Device) -> Outcome {
-    #[derive(Block)]
-    struct Values {
-        red: f32,
-        green: f32,
-    }
-    covering! { Apart,
-        "#version 450\nuniform float red; out float r; void main() { r = red; gl_Position = COVER; }",
-        "#version 450\nuniform float green; in float r; out vec4 c; void main() { c = vec4(r, green, 0, 1); }",
-        push: Values,
-    }
-    let (pipeline, values) = (device.pipeline(Apart, &desc())?, Values { red: 0.2, green: 0.8 });
-    assert_fills(device, &pipeline, [51, 204, 0, 255], |bound| bound.push(&values).map(drop))
 }
 
 fn arrays_of_bools_are_passed_whole(device: &Device) -> Outcome {

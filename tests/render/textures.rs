@@ -20,7 +20,7 @@ on_both_backends!(
     odd_sizes_are_filtered_as_a_linear_sampler_would,
     a_region_of_a_compressed_cube_spans_faces,
     each_slice_of_a_volume_is_read,
-    a_copy_waits_for_the_transfers_that_read_its_target,
+    new_mips_wait_for_a_read_of_the_old,
     a_copy_into_one_layer_leaves_another_cleared,
     thousands_of_new_textures_arrive_in_one_submit,
     bloom_draws_one_mip_while_sampling_another,
@@ -285,19 +285,14 @@ fn each_slice_of_a_volume_is_read(device: &Device) -> Outcome {
     Ok(())
 }
 
-fn a_copy_waits_for_the_transfers_that_read_its_target(device: &Device) -> Outcome {
-    let (texture, ones) =
-        (device.texture(&r32([2, 1]))?, device.texture_with(&r32([2, 1]), &[1_f32; 2])?);
-    let (buffer, threes) = (device.buffer(&[2_f32; 2])?, device.buffer(&[3_f32; 2])?);
+fn new_mips_wait_for_a_read_of_the_old(device: &Device) -> Outcome {
+    let desc = TextureDesc::sampled(Format::R16Unorm, [8, 8]).array(2).mips(2);
+    let texture = device.texture_with(&desc, &[vec![u16::MAX; 128], vec![7; 32]].concat())?;
     let mut encoder = device.encoder();
-    encoder.copy_buffer_to_texture(&buffer, &texture, texture.region(0))?;
-    encoder.copy_buffer(&threes, &buffer)?;
-    device.submit(encoder)?;
-    let mut encoder = device.encoder();
-    let before = encoder.read_texture::<f32>(&texture)?;
-    encoder.copy_texture(&ones, &texture)?;
-    assert_result_eq!(read_texture::<f32>(device, encoder, &texture)?, [1.0; 2]);
-    assert_result_eq!(before.wait(device)?, [2.0; 2]);
+    let old = encoder.read_region::<u16>(&texture, Region::new([2, 1], [2, 3]).mip(1))?;
+    encoder.generate_mips(&texture)?;
+    let new = read_texture::<u16>(device, encoder, &texture.mip(1)?)?;
+    assert_result_eq!((old.wait(device)?, new), (vec![7; 6], vec![u16::MAX; 32]));
     Ok(())
 }
 

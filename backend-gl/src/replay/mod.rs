@@ -73,8 +73,8 @@ impl Replayer {
                         if stores(before) || stores(after) && position + 1 < list.ops.len() {
                             self.shadow.barrier(gpu);
                         }
-                        // Zink moves a copy ahead of a pixel buffer transfer that it must follow, and
-                        // lets it cancel a pending clear of another layer. A flush prevents both.
+                        // Zink moves copies ahead of work that they must follow, such as a read into
+                        // a pixel buffer, and lets one cancel a pending clear of another layer.
                         if gpu.is_zink && after == Work::Copy {
                             gpu.flush();
                         }

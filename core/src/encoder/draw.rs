@@ -38,9 +38,9 @@ impl<P: Program> Bound<'_, P> {
         if call.count == 0 || call.instances == 0 {
             return Ok(self);
         }
-        self.with_streams(&geometry, |recording, pipeline| {
-            recording.draw(pipeline, P::Bindings::LAYOUTS, source.indices, call)
-        })?;
+        self.bind_streams(&geometry)?;
+        let drawn = self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call);
+        self.unbind_if_failed(drawn)?;
         Ok(self)
     }
 
@@ -129,29 +129,23 @@ impl<P: Program> Bound<'_, P> {
         Ok(source)
     }
 
-    /// Binds the vertex streams for `draw`. If either fails, the pass is left as it was.
+    /// Binds all the streams of a draw, or none. What follows goes through `unbind_if_failed`.
     #[inline(always)]
-    pub(super) fn with_streams(
-        &mut self,
-        geometry: &impl Geometry<P::Input>,
-        draw: impl FnOnce(&mut Recording, &RawPipeline) -> Result<()>,
-    ) -> Result<()> {
-        let result = match self.bind_streams(geometry) {
-            Ok(()) => draw(self.recording, self.pipeline),
-            failure => failure,
-        };
-        if result.is_err() {
-            self.recording.unbind_streams(self.pipeline);
-        }
-        result
-    }
-
-    #[inline(always)]
-    fn bind_streams(&mut self, geometry: &impl Geometry<P::Input>) -> Result<()> {
+    pub(super) fn bind_streams(&mut self, geometry: &impl Geometry<P::Input>) -> Result<()> {
         for stream in 0..self.stream_count() {
-            self.recording.bind_stream(self.pipeline, stream, geometry.stream(stream))?;
+            let bound = self.recording.bind_stream(self.pipeline, stream, geometry.stream(stream));
+            self.unbind_if_failed(bound)?;
         }
         Ok(())
+    }
+
+    /// Leaves the pass as it was before the draw, if a step of that has failed.
+    #[inline(always)]
+    pub(super) fn unbind_if_failed(&mut self, step: Result<()>) -> Result<()> {
+        if step.is_err() {
+            self.recording.unbind_streams(self.pipeline);
+        }
+        step
     }
 }
 

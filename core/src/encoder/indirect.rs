@@ -74,11 +74,12 @@ impl<P: Program> Bound<'_, P> {
         }
         args.size = written;
         if any {
-            self.with_streams(&geometry, |recording, _| {
-                source.indices.map(|(slice, ty)| recording.bind_indices(slice, ty)).transpose()?;
-                recording.draw_from(args, indexed);
-                Ok(())
-            })?;
+            self.bind_streams(&geometry)?;
+            if let Some((slice, ty)) = source.indices {
+                let bound = self.recording.bind_indices(slice, ty);
+                self.unbind_if_failed(bound)?;
+            }
+            self.recording.draw_from(args, indexed);
         }
         Ok(self)
     }
@@ -112,9 +113,9 @@ impl<P: Program> Bound<'_, P> {
         let source = self.multi_source(geometry)?;
         self.recording.check_indirect(self.pipeline, source.indices, args, indexed)?;
         if args.range.size > 0 && source.indices.is_none_or(|(slice, _)| slice.range.size > 0) {
-            self.with_streams(geometry, |recording, pipeline| {
-                recording.draw_indirect(pipeline, source.indices, args)
-            })?;
+            self.bind_streams(geometry)?;
+            let drawn = self.recording.draw_indirect(self.pipeline, source.indices, args);
+            self.unbind_if_failed(drawn)?;
         }
         Ok(self)
     }
@@ -151,9 +152,8 @@ impl<P: Program> Bound<'_, P> {
         calls.retain(|call| call.count > 0 && call.instances > 0);
         let start = self.recording.mark();
         let drawn = calls.drain(..).try_for_each(|call| {
-            self.with_streams(geometry, |recording, pipeline| {
-                recording.draw(pipeline, P::Bindings::LAYOUTS, source.indices, call)
-            })
+            self.bind_streams(geometry)?;
+            self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call)
         });
         self.recording.calls = calls;
         // Each part needs memory for its indices, so a later one can still fail.
