@@ -65,20 +65,30 @@ impl Swapchain {
         Ok((context, surface))
     }
 
+    /// While the window is bound, any work makes Mesa take the next back buffer, at the window's size
+    /// just then. A later resize would show one frame late.
+    ///
+    /// # Safety
+    ///
+    /// The context is current.
+    unsafe fn unbind_window(&self) {
+        // SAFETY: the context is current, and the framebuffer is its own.
+        unsafe { self.gpu.bind_framebuffer(glow::FRAMEBUFFER, self.framebuffer) };
+    }
+
     /// Gives the surface its new size in time for the next frame, or else replaces it.
     fn resize(&mut self, size @ [width, height]: [NonZeroU32; 2]) -> Result<()> {
         let context = context(&self.gpu)?;
-        let follows = |surface: &Surface<WindowSurface>| {
-            match self.window.window_handle().map(|handle| handle.as_raw()) {
-                // EGL may keep an X window's old size until after the next swap.
-                Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)) => false,
-                // So it does here if it has taken a back buffer, but it says so.
-                Ok(RawWindowHandle::Wayland(_)) => {
-                    surface.resize(&context.raw, width, height);
-                    [surface.width(), surface.height()] == size.map(|side| Some(side.get()))
-                }
-                _ => true,
+        let handle = self.window.window_handle().map(|handle| handle.as_raw());
+        let follows = |surface: &Surface<WindowSurface>| match handle {
+            // EGL may keep an X window's old size until after the next swap.
+            Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)) => false,
+            // So it does here once it has taken a back buffer, but it says so.
+            Ok(RawWindowHandle::Wayland(_)) => {
+                surface.resize(&context.raw, width, height);
+                [surface.width(), surface.height()] == size.map(|side| Some(side.get()))
             }
+            _ => true,
         };
         if !self.surface.as_ref().is_some_and(follows) {
             context.leave_window()?;
@@ -119,6 +129,7 @@ unsafe impl driver::Swapchain for Swapchain {
             // Mesa takes `BACK` for the front buffer unless the window's framebuffer is bound.
             gpu.bind_framebuffer(glow::DRAW_FRAMEBUFFER, None);
             gpu.named_framebuffer_draw_buffer(None, glow::BACK);
+            self.unbind_window();
         }
         self.size = desc.size.map(|side| side as i32);
         Ok((desc.size, vec![Object::new(Arc::new(texture))]))
@@ -154,7 +165,10 @@ unsafe impl driver::Swapchain for Swapchain {
             );
             suspended.into_iter().for_each(|state| gpu.enable(state));
         }
-        surface.swap_buffers(&context.raw).map_err(platform_error)
+        surface.swap_buffers(&context.raw).map_err(platform_error)?;
+        // SAFETY: the context is still current.
+        unsafe { self.unbind_window() };
+        Ok(())
     }
 }
 
