@@ -69,6 +69,8 @@ mod manual {
     struct Guide;
     #[doc = include_str!("../docs/conventions.md")]
     struct Conventions;
+    #[doc = include_str!("../docs/platforms.md")]
+    struct Platforms;
     #[doc = include_str!("../docs/geometry.md")]
     struct Geometry;
     #[cfg(all(feature = "gl", feature = "vk"))]
