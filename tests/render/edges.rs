@@ -139,8 +139,6 @@ fn a_device_may_live_until_its_thread_ends() {
 #[test]
 fn a_lost_opengl_context_is_no_success_and_no_lack_of_memory() -> Outcome {
     // A lost context ignores every call, and may tell of its reset only once.
-    use glutin::api::egl;
-    use glutin::display::GlDisplay;
     use std::cell::Cell;
     use std::ffi::{CStr, c_void};
 
@@ -153,14 +151,12 @@ fn a_lost_opengl_context_is_no_success_and_no_lack_of_memory() -> Outcome {
     }
     extern "system" fn no_names(_: i32, _: *mut u32) {}
 
-    let adapter = egl::device::Device::query_devices()?.next().ok_or("EGL has no device")?;
-    // SAFETY: no native display is given, so none can go away.
-    let display = unsafe { egl::display::Display::with_device(&adapter, None) }?;
+    let context = crate::examples::glow_context::Context::new()?;
     let loader = |name: &CStr| match name.to_bytes() {
         b"glGetGraphicsResetStatus" => reset_status as *const c_void,
         b"glFenceSync" => no_fence as *const c_void,
         b"glCreateBuffers" => no_names as *const c_void,
-        _ => display.get_proc_address(name),
+        _ => context.function(name),
     };
     let first_calls: [fn(&Device) -> Result<()>; 2] =
         [|device| device.submit(device.encoder()), |device| device.buffer(&[0u32; 4]).map(drop)];

@@ -129,7 +129,7 @@ fn driver_messages_reach_the_log_crate() -> Outcome {
         for (backend, words) in
             [(Backend::Gl, "GL_INVALID_ENUM"), (Backend::Vulkan, "VUID-vkCmdSetScissor")]
         {
-            let device = open(backend, &DeviceDesc::default().validation(Validation::Required));
+            let device = open(backend, &DeviceDesc::default().validation(validation()));
             let mut encoder = device.encoder();
             let negative = [ash::vk::Rect2D::default().offset(ash::vk::Offset2D { x: -1, y: 0 })];
             // SAFETY: OpenGL ignores an unknown enumerant, and no draw uses the invalid scissor.

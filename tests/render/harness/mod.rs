@@ -49,7 +49,16 @@ macro_rules! on_both_backends {
 pub(crate) fn validation() -> Validation {
     // Wine lists no layers, even while the loader beneath it runs one.
     let optional = cfg!(windows) || std::env::var_os("LOCKSTRIDE_TEST_NO_LAYER").is_some();
-    if optional { Validation::IfInstalled } else { Validation::Required }
+    // With an old layer, `IfInstalled` would leave one of two parallel tests unvalidated.
+    if optional && !is_layer_listed() { Validation::IfInstalled } else { Validation::Required }
+}
+
+fn is_layer_listed() -> bool {
+    // SAFETY: it is the loader that lockstride uses.
+    let layers =
+        unsafe { ash::Entry::load().map(|entry| entry.enumerate_instance_layer_properties()) };
+    let mut layers = layers.into_iter().flatten().flatten();
+    layers.any(|layer| layer.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation"))
 }
 
 /// The errors that a driver's validation has reported.

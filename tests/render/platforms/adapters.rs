@@ -24,14 +24,13 @@ fn each_listed_adapter_opens_by_its_name() -> Outcome {
 
 /// As the tests of a user's crate do. All the devices of a round are open at once, so none may wait
 /// for another to be dropped.
-#[test]
-fn threads_open_use_and_drop_default_devices_at_once() -> Outcome {
+fn open_use_and_drop_default_devices_at_once(backend: Backend) -> Outcome {
     const THREADS: usize = 6;
     let rounds = std::env::var("LOCKSTRIDE_SOAK").map_or(Ok(3), |rounds| rounds.parse())?;
     harness::with_env(&[], || {
         let all_open = Barrier::new(THREADS);
         let work = || {
-            for backend in BACKENDS.into_iter().cycle().take(2 * rounds) {
+            for _ in 0..rounds {
                 let device = Device::headless(backend);
                 all_open.wait();
                 // A panic would leave the other threads at the barrier.
@@ -44,4 +43,14 @@ fn threads_open_use_and_drop_default_devices_at_once() -> Outcome {
         std::thread::scope(|scope| (0..THREADS).for_each(|_| drop(scope.spawn(work))));
         Ok(())
     })
+}
+
+#[test]
+fn threads_open_opengl_devices_at_once() -> Outcome {
+    open_use_and_drop_default_devices_at_once(Backend::Gl)
+}
+
+#[test]
+fn threads_open_vulkan_devices_at_once() -> Outcome {
+    open_use_and_drop_default_devices_at_once(Backend::Vulkan)
 }
