@@ -69,8 +69,8 @@ impl Bench {
                     let operands = Operands::new(other, shared);
                     encoder.compute(&self.accumulate)?.group_once(&operands)?.dispatch([1; 3])?;
                 }
-                // SAFETY: it makes no call.
                 Step::Raw => {
+                    // SAFETY: it makes no call.
                     unsafe { raw_commands(&mut encoder, |_| _ = spy::note("raw", vec![])) }?
                 }
                 Step::Submit => device.submit(std::mem::replace(&mut encoder, device.encoder()))?,
