@@ -230,8 +230,13 @@ impl Allocator {
         unsafe {
             let made = self.device.allocate_memory(&info, None).and_then(|raw| {
                 block.raw = raw;
-                if mapped {
+                // lavapipe 25.0 grants memory that it could not map. Only its address of -1 tells.
+                let is_visible = self.types[ty as usize].flags.contains(Flags::HOST_VISIBLE);
+                if mapped || self.kind == AdapterKind::Software && is_visible {
                     let mapping = self.device.map_memory(raw, 0, size, Default::default())?;
+                    if mapping.addr() == usize::MAX {
+                        return Err(vk::Result::ERROR_MEMORY_MAP_FAILED);
+                    }
                     block.mapping = NonNull::new(mapping.cast());
                 }
                 Ok(Some(block))
