@@ -17,7 +17,7 @@ use crate::gpu::Gpu;
 use crate::texture::Texture;
 
 pub(crate) unsafe fn copy_buffer(gpu: &Gpu, from: BufferRange, to: Handle, offset: u32) {
-    // SAFETY: the caller's contract.
+    // SAFETY: the core checked that both ranges lie inside live buffers, and apart.
     unsafe {
         let (source, target) = (buffer::name(from.buffer).raw(), buffer::name(to).raw());
         (gpu.calls.copy_named_buffer_sub_data)(
@@ -33,7 +33,7 @@ pub(crate) unsafe fn copy_buffer(gpu: &Gpu, from: BufferRange, to: Handle, offse
 pub(crate) unsafe fn zero_buffer(gpu: &Gpu, BufferRange { buffer, offset, size }: BufferRange) {
     let (offset, size, clear) =
         (offset as isize, size as isize, gpu.calls.clear_named_buffer_sub_data);
-    // SAFETY: the caller's contract. No data means zeros.
+    // SAFETY: the range lies inside a live buffer, and no data means zeros.
     unsafe {
         clear(
             buffer::name(buffer).raw(),
@@ -74,7 +74,7 @@ pub(crate) unsafe fn upload(gpu: &Gpu, from: BufferRange, to: &Texture, region: 
         from.offset as usize,
         PixelUnpackData::BufferOffset(from.offset),
     );
-    // SAFETY: the caller's contract.
+    // SAFETY: the core checked that the region lies inside the texture, and that `from` fills it.
     unsafe {
         through(gpu, glow::PIXEL_UNPACK_BUFFER, from.buffer, || {
             match (whole.desc.dimension, whole.desc.format.is_compressed()) {
@@ -164,9 +164,8 @@ pub(crate) unsafe fn download(
         for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
             gpu.texture_parameter_i32(part, filter, glow::NEAREST as i32);
         }
-        let stored =
-            gpu.allocating(|| gpu.texture_storage_3d(part, 1, internal, width, height, depth));
-        let done = stored.and_then(|()| {
+        gpu.texture_storage_3d(part, 1, internal, width, height, depth);
+        let done = gpu.check_allocations().and_then(|()| {
             let kind = glow::TEXTURE_3D;
             copy_image(gpu, (volume, kind, mip, origin), (part, kind, 0, [0; 3]), extent);
             read(part, 0, [0; 3])
@@ -241,7 +240,7 @@ unsafe fn with_layers(
 
 /// Leaves nothing bound, which would turn the pointers of raw calls into offsets.
 unsafe fn through(gpu: &Gpu, target: u32, buffer: Handle, copy: impl FnOnce()) {
-    // SAFETY: the caller's contract.
+    // SAFETY: the context is current, and a list's buffers live until it has run.
     unsafe {
         // With no buffer bound, the offset would be taken for a pointer.
         if let Some(name) = buffer::name(buffer).get() {
