@@ -176,16 +176,20 @@ fn an_opengl_debug_error_fails_a_test() {
 mod layer {
     use super::*;
 
-    #[test]
-    #[should_panic(expected = "VUID-vkCmdSetScissor-x-00595")]
-    fn a_validation_layer_error_fails_a_test() {
+    fn negative_scissor(encoder: &mut Encoder) -> Result<()> {
         let negative = ash::vk::Rect2D::default().offset(ash::vk::Offset2D { x: -1, y: 0 });
         // SAFETY: the scissor is invalid on purpose, but no draw uses it.
-        plant(Backend::Vulkan, |_, encoder| unsafe {
+        unsafe {
             vk::interop::raw_commands(encoder, move |raw, to| {
                 raw.cmd_set_scissor(to, 0, &[negative])
             })
-        });
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "VUID-vkCmdSetScissor-x-00595")]
+    fn a_validation_layer_error_fails_a_test() {
+        plant(Backend::Vulkan, |_, encoder| negative_scissor(encoder));
     }
 
     #[test]
@@ -202,5 +206,34 @@ mod layer {
                 })
             }
         });
+    }
+
+    /// An old layer can crash with two devices, so by default it gets only one.
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn an_old_validation_layer_serves_one_default_device_at_a_time() -> Outcome {
+        harness::with_env(&[], || {
+            // SAFETY: it is the loader that lockstride uses.
+            let layers = unsafe { ash::Entry::load()?.enumerate_instance_layer_properties() }?;
+            let name = Ok(c"VK_LAYER_KHRONOS_validation");
+            let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == name);
+            let version = layer.ok_or("the layer is not installed")?.spec_version;
+            let is_old = version < ash::vk::make_api_version(0, 1, 4, 309);
+
+            let open = || -> Result<(Device, bool)> {
+                let errors = harness::DriverErrors::default();
+                let desc = errors.watch(DeviceDesc::default()).validation(Validation::IfInstalled);
+                let device = Device::new(Backend::Vulkan, &desc)?;
+                let mut encoder = device.encoder();
+                negative_scissor(&mut encoder)?;
+                device.submit(encoder)?;
+                Ok((device, !errors.take().is_empty()))
+            };
+            let (first, second) = (open()?, open()?);
+            assert_eq!((first.1, second.1), (true, !is_old));
+            drop(first);
+            assert!(open()?.1, "the layer is free again");
+            Ok(())
+        })
     }
 }

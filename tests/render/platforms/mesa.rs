@@ -45,7 +45,7 @@ fn automatic_choice(desc: DeviceDesc) -> crate::common::Result<(Adapter, log::Le
 #[test]
 fn opengl_on_a_gpu_comes_before_vulkan_in_software() -> Outcome {
     harness::with_env(&[("force_gl_renderer", "GeForce of LLVM")], || {
-        // Lavapipe and SwiftShader have this in their names too, and real GPUs' Vulkan does not.
+        // Lavapipe has this in its name too, and a real GPU's Vulkan driver does not.
         let (adapter, level, _) = automatic_choice(DeviceDesc::default().adapter("LLVM"))?;
         assert_eq!((adapter.api, adapter.kind), (Api::Gl, AdapterKind::Discrete));
         assert_eq!(level, log::Level::Info);

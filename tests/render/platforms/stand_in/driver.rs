@@ -82,11 +82,10 @@ pub(super) fn with_gpus(gpus: &[Gpu], body: impl FnOnce() -> Outcome) -> Outcome
 }
 
 unsafe extern "C" fn lookup<const GPU: usize>(instance: Address, name: *const c_char) -> Address {
-    static LAVAPIPE: LazyLock<Library> =
+    static LAVAPIPE: LazyLock<Library> = LazyLock::new(|| {
         // SAFETY: the loader would load this very library.
-        LazyLock::new(|| {
-            unsafe { Library::new("libvulkan_lvp.so") }.expect("lavapipe is installed")
-        });
+        unsafe { Library::new("libvulkan_lvp.so") }.expect("lavapipe is installed")
+    });
     let name = CStr::from_ptr(name);
     if name.to_bytes().starts_with(b"vk_icd") {
         return LAVAPIPE.get(name.to_bytes()).map_or(std::ptr::null(), |function| *function);
