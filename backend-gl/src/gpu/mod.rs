@@ -38,8 +38,9 @@ pub(crate) struct Gpu {
     pub(crate) calls: Calls,
     pub(crate) arrays: VertexArraySetup,
     pub(crate) polygon_offset_clamp: Option<PolygonOffsetClamp>,
-    /// Zink, OpenGL over Vulkan, needs workarounds of its own.
+    /// These two of Mesa's drivers need workarounds of their own.
     pub(crate) is_zink: bool,
+    pub(crate) is_llvmpipe: bool,
     /// Its context goes before the one that it shares objects with.
     worker: Worker,
     pub(crate) host: Host,
@@ -84,6 +85,7 @@ impl Gpu {
                 Host::Own(context) => context.sibling().inspect_err(no_sibling).ok(),
                 Host::Adopted(_) => None,
             };
+            let renderer = gl.get_parameter_string(glow::RENDERER);
             Ok(Arc::new(Self {
                 calls: Calls::load(loader)?,
                 arrays: VertexArraySetup::load(loader)
@@ -91,7 +93,8 @@ impl Gpu {
                 polygon_offset_clamp: calls::polygon_offset_clamp(loader, |name| {
                     gl.supported_extensions().contains(name)
                 }),
-                is_zink: gl.get_parameter_string(glow::RENDERER).starts_with("zink"),
+                is_zink: renderer.starts_with("zink"),
+                is_llvmpipe: renderer.starts_with("llvmpipe"),
                 kind: crate::adapter::adapter(&gl).kind,
                 gl,
                 worker: Worker::new(sibling),

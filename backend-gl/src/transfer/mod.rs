@@ -155,6 +155,7 @@ pub(crate) unsafe fn download(
         && gpu.version().vendor_info.contains("Mesa");
     // SAFETY: the context is current, and the new volume is as large as the region.
     unsafe {
+        await_draws(gpu);
         if !misread {
             return with_layers(gpu, from, |name| read(name, mip, origin));
         }
@@ -195,9 +196,19 @@ pub(crate) unsafe fn copy_texture(
         if aspect != from.whole().view.aspect {
             return blit::copy_aspect(gpu, ends, aspect);
         }
+        await_draws(gpu);
         copy_image(gpu, source, target, region.size.map(|side| side as i32));
     }
     Ok(())
+}
+
+/// llvmpipe copies on the calling thread, and waits first if the source is still being drawn to. It
+/// misses that when an earlier pass that is also unfinished samples the source.
+unsafe fn await_draws(gpu: &Gpu) {
+    if gpu.is_llvmpipe {
+        // SAFETY: the context is current.
+        unsafe { gpu.finish() }
+    }
 }
 
 /// A texture, its target, a mip, and a texel in that.

@@ -129,7 +129,7 @@ impl Encoder {
         );
         recording.copy(
             Op::CopyTexture { from: from.handle(), region, to: to.handle(), to_region, aspect },
-            &uses,
+            &[copied(from, region, false), copied(to, to_region, true)],
         );
         Ok(())
     }
@@ -143,6 +143,15 @@ impl Encoder {
             recording.copy(Op::GenerateMips(texture.handle()), &[Use::texture(texture, true)]);
         }
         Ok(())
+    }
+}
+
+/// What a copy must not share with others that have no barrier between them.
+fn copied(texture: &Texture, region: Region, writes: bool) -> Use {
+    // Vulkan's validation layer sees hazards between different mips or layers of a compressed one.
+    match texture.format().is_compressed() {
+        true => Use::texture(texture.whole(), writes),
+        false => Use::texture(texture, writes).region(texture, region),
     }
 }
 
@@ -183,14 +192,14 @@ impl Recording {
 
     fn copy_to_texture(&mut self, from: BufferRange, to: &Texture, region: Region) {
         if from.size > 0 {
-            let uses = [Use::buffer(from, false), Use::texture(to, true).region(to, region)];
+            let uses = [Use::buffer(from, false), copied(to, region, true)];
             self.copy(Op::CopyToTexture { from, to: to.handle(), region }, &uses);
         }
     }
 
     pub(super) fn copy_from_texture(&mut self, from: &Texture, region: Region, to: BufferRange) {
         if to.size > 0 {
-            let uses = [Use::texture(from, false).region(from, region), Use::buffer(to, true)];
+            let uses = [copied(from, region, false), Use::buffer(to, true)];
             self.copy(Op::CopyFromTexture { from: from.handle(), region, to }, &uses);
         }
     }
