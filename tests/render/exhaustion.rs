@@ -120,7 +120,8 @@ fn what_needs_work_at_the_next_submit_leaves_room_for_it() -> Outcome {
     alone(unvalidated, &BACKENDS, |device| {
         let (texels, plain) =
             (vec![7_u32; 512 * 512], TextureDesc::sampled(Format::Rgba8Unorm, [512; 2]));
-        let makes: [&(dyn Fn(&Loader) -> Result<Texture> + Sync); 3] = [
+        type Make<'a> = &'a (dyn Fn(&Loader) -> Result<Texture> + Sync);
+        let makes: [Make<'_>; 3] = [
             &|loader| loader.texture_with(&plain.all_mips(), &texels),
             &|loader| loader.texture(&TextureDesc::sampled(Format::Bc7Unorm, [1024; 2])),
             &|loader| {
