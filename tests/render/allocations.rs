@@ -94,6 +94,9 @@ fn a_steady_frame_allocates_nothing(device: &Device) -> Outcome {
     device.trim();
     (0..4).try_for_each(|_| frame())?;
     assert_eq!(allocations_in(|| (0..100).try_for_each(|_| frame()))?, 0);
-    assert_eq!(read_texture::<[u8; 4]>(device, device.encoder(), &screen)?, [rgba8(GREEN); 4]);
+    assert_result_eq!(
+        read_texture::<[u8; 4]>(device, device.encoder(), &screen)?,
+        [rgba8(GREEN); 4]
+    );
     Ok(())
 }

@@ -104,7 +104,7 @@ fn a_uniform_block_is_read_as_std140(device: &Device) -> Outcome {
     }
     let inputs = Inputs { data: Uniform::new(&device.buffer(&[counting()])?) };
     let expected = at_offsets([0, 16, 28, 32 + 48, 32 + 64, 112 + 36, 112 + 48]);
-    assert_eq!(seen_in(device, Reads, &inputs, 7)?, expected);
+    assert_result_eq!(seen_in(device, Reads, &inputs, 7)?, expected);
     Ok(())
 }
 
@@ -132,7 +132,7 @@ fn a_storage_block_is_read_as_std430(device: &Device) -> Outcome {
         }
     }
     let inputs = Inputs { data: Storage::new(&device.buffer(&[counting()])?) };
-    assert_eq!(seen_in(device, Reads, &inputs, 4)?, at_offsets([12, 16, 32 + 36, 32 + 48]));
+    assert_result_eq!(seen_in(device, Reads, &inputs, 4)?, at_offsets([12, 16, 32 + 36, 32 + 48]));
     Ok(())
 }
 
@@ -180,8 +180,8 @@ fn storage_holds_elements_or_a_header(device: &Device) -> Outcome {
         list: Storage::from_bytes(&device.buffer(&counting::<[u8; 28]>())?),
     };
     let seen = seen_in(device, Reads, &inputs, 7)?;
-    assert_eq!(seen[..4], at_offsets([2 * 48 + 36, 16 + 8, 0, 4 + 20]));
-    assert_eq!(seen[4..], [3.0, 2.0, 6.0]);
+    assert_result_eq!(seen[..4], at_offsets([2 * 48 + 36, 16 + 8, 0, 4 + 20]));
+    assert_result_eq!(seen[4..], [3.0, 2.0, 6.0]);
     Ok(())
 }
 
@@ -232,7 +232,7 @@ fn push_places_a_plain_struct(device: &Device) -> Outcome {
     };
     let pipeline = device.pipeline(Reads, &PipelineDesc::compute())?;
     let expected = [-4.0, 3.0, 7.0, 11.0, 13.0, 1.0, 0.0, 1.0, 0.0, 1.0, 20.0];
-    assert_eq!(seen_pushing(device, &pipeline, &[value], 11)?, expected);
+    assert_result_eq!(seen_pushing(device, &pipeline, &[value], 11)?, expected);
     Ok(())
 }
 
@@ -257,7 +257,7 @@ fn push_holds_16_kib_and_changes_between_dispatches(device: &Device) -> Outcome 
     let halves: [[f32; 1023]; 2] = counting();
     let values = [Large { slot: 1, values: halves[1] }, Large { slot: 0, values: halves[0] }];
     let pipeline = device.pipeline(Copies, &PipelineDesc::compute())?;
-    assert_eq!(seen_pushing(device, &pipeline, &values, 2046)?, halves.as_flattened());
+    assert_result_eq!(seen_pushing(device, &pipeline, &values, 2046)?, halves.as_flattened());
     Ok(())
 }
 
@@ -278,7 +278,7 @@ fn an_initialiser_stands_until_a_field_replaces_it(device: &Device) -> Outcome {
         }
     }
     let pipeline = device.pipeline(Reads, &PipelineDesc::compute())?;
-    assert_eq!(seen_pushing(device, &pipeline, &[Switch { lit: false }], 2)?, [2.0, 6.0]);
+    assert_result_eq!(seen_pushing(device, &pipeline, &[Switch { lit: false }], 2)?, [2.0, 6.0]);
     Ok(())
 }
 
@@ -300,8 +300,8 @@ fn constants_make_permutations_of_one_type(device: &Device) -> Outcome {
         device.pipeline(Reads, &PipelineDesc::compute().constants(constants))
     };
     let changed = make(&[("FLIP", true.into()), ("GAIN", 0.25f32.into()), ("TAPS", 9.into())])?;
-    assert_eq!(seen_pushing(device, &make(&[])?, &[2.0], 2)?, [3.0, 2.0]);
-    assert_eq!(seen_pushing(device, &changed, &[2.0], 2)?, [0.5, -9.0]);
+    assert_result_eq!(seen_pushing(device, &make(&[])?, &[2.0], 2)?, [3.0, 2.0]);
+    assert_result_eq!(seen_pushing(device, &changed, &[2.0], 2)?, [0.5, -9.0]);
     assert_fails(make(&[("GAIN", 1.into())]), ErrorKind::Mismatch, &["GAIN"]);
     assert_fails(make(&[("GIAN", 1f32.into())]), ErrorKind::Mismatch, &["GIAN", "GAIN"]);
     Ok(())

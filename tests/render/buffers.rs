@@ -30,11 +30,11 @@ fn one_buffer_serves_every_use(device: &Device) -> Outcome {
     let row = draw_row(device, encoder, |pass| {
         pass.bind(&plot)?.draw_indirect(&vertices, &args).map(drop)
     })?;
-    assert_eq!(row[..3], [2, 1, 0]);
+    assert_result_eq!(row[..3], [2, 1, 0]);
     let row = draw_row(device, device.encoder(), |pass| {
         pass.bind(&plot)?.draw(Draw::indexed(&vertices, &words).range(1..2)).map(drop)
     })?;
-    assert_eq!(row[..3], [0, 1, 0]);
+    assert_result_eq!(row[..3], [0, 1, 0]);
 
     let mut encoder = device.encoder();
     encoder.write_buffer(&words.cast()?, &[BLUE])?;
@@ -42,7 +42,7 @@ fn one_buffer_serves_every_use(device: &Device) -> Outcome {
     let image = Image::draw(device, [1, 1], |pass| {
         pass.bind(&tinted)?.group_once(&Tint::new(&words.cast()?))?.draw(Draw::count(3)).map(drop)
     })?;
-    assert_eq!(image.pixels, [rgba8(BLUE)]);
+    assert_result_eq!(image.pixels, [rgba8(BLUE)]);
     Ok(())
 }
 
@@ -54,8 +54,8 @@ fn single_bytes_are_written_and_copied(device: &Device) -> Outcome {
     let transient = encoder.transient(&[8_u8, 9])?;
     encoder.copy_buffer(transient.slice(1..)?, &bytes)?;
     let middle = encoder.read_buffer(&bytes.slice(1..=5)?.slice(2..)?)?;
-    assert_eq!(read_buffer(device, encoder, &bytes)?, [9, 20, 3, 1, 20, 3, 7]);
-    assert_eq!(middle.wait(device)?, [1, 20, 3]);
+    assert_result_eq!(read_buffer(device, encoder, &bytes)?, [9, 20, 3, 1, 20, 3, 7]);
+    assert_result_eq!(middle.wait(device)?, [1, 20, 3]);
     Ok(())
 }
 
@@ -73,7 +73,7 @@ fn writes_run_between_the_passes_around_them(device: &Device) -> Outcome {
             .group(&group)?
             .draw(Draw::count(3))?;
     }
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [RED, GREEN].map(rgba8));
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [RED, GREEN].map(rgba8));
     Ok(())
 }
 
@@ -91,7 +91,7 @@ fn work_runs_in_submit_order(device: &Device) -> Outcome {
         seen.push(before);
     }
     let seen: Result<Vec<_>> = seen.iter().map(|before| before.wait(device)).collect();
-    assert_eq!(seen?, [[0], [3], [1]]);
+    assert_result_eq!(seen?, [[0], [3], [1]]);
     Ok(())
 }
 
@@ -102,8 +102,8 @@ fn uploads_run_ahead_of_whichever_submit_is_next(device: &Device) -> Outcome {
     drop(discarded);
     older.write_buffer(&buffer, &[5])?;
     let texel = older.read_texture::<u8>(&texture)?;
-    assert_eq!(read_buffer(device, older, &buffer)?, [5, 2]);
-    assert_eq!(texel.wait(device)?, [7]);
+    assert_result_eq!(read_buffer(device, older, &buffer)?, [5, 2]);
+    assert_result_eq!(texel.wait(device)?, [7]);
     Ok(())
 }
 
@@ -113,7 +113,7 @@ fn a_discarded_encoder_does_nothing(device: &Device) -> Outcome {
     encoder.write_buffer(&buffer, &[2])?;
     encoder.render(target.clear(RED))?;
     drop(encoder);
-    assert_eq!(read_buffer(device, device.encoder(), &buffer)?, [1]);
+    assert_result_eq!(read_buffer(device, device.encoder(), &buffer)?, [1]);
     assert_eq!(read_texture::<u32>(device, device.encoder(), &target)?, [0]);
     Ok(())
 }
@@ -126,7 +126,7 @@ fn transient_data_is_made_inside_a_pass(device: &Device) -> Outcome {
         let indices = bound.transient(&[1_u16, 0, 3])?;
         bound.draw(Draw::indexed(vertices.slice(1..)?, indices.slice(1..)?)).map(drop)
     })?;
-    assert_eq!(row[..5], [1, 0, 0, 4, 0]);
+    assert_result_eq!(row[..5], [1, 0, 0, 4, 0]);
 
     let tinted = device.pipeline(Tinted, &rgba8_desc())?;
     let image = Image::draw(device, [3, 1], |pass| {
@@ -140,7 +140,7 @@ fn transient_data_is_made_inside_a_pass(device: &Device) -> Outcome {
         }
         Ok(())
     })?;
-    assert_eq!(image.pixels, [RED, GREEN, BLUE].map(rgba8));
+    assert_result_eq!(image.pixels, [RED, GREEN, BLUE].map(rgba8));
     Ok(())
 }
 
@@ -149,7 +149,7 @@ fn transient_data_spans_many_chunks(device: &Device) -> Outcome {
     let data = Vec::from_iter((0..1 << 19).map(|n: u32| n.wrapping_mul(0x9E37_79B9)));
     // Large contents take another path than small ones.
     let uploaded = device.buffer(&data[..(1 << 18) + 1])?;
-    assert!(read_buffer(device, device.encoder(), &uploaded)? == data[..uploaded.len()]);
+    assert_result!(read_buffer(device, device.encoder(), &uploaded)? == data[..uploaded.len()]);
     for _ in 0..3 {
         let (copy, mut start) = (device.buffer(BufferDesc::zeroed(data.len()))?, 0);
         let mut encoder = device.encoder();
@@ -161,7 +161,7 @@ fn transient_data_spans_many_chunks(device: &Device) -> Outcome {
             start = end;
         }
         pieces.iter().try_for_each(|(from, to)| encoder.copy_buffer(from, to))?;
-        assert!(read_buffer(device, encoder, &copy)? == data);
+        assert_result!(read_buffer(device, encoder, &copy)? == data);
     }
     Ok(())
 }

@@ -101,7 +101,7 @@ fn a_shadow_map_is_read_with_y_negated_and_depth_as_it_is(device: &Device) -> Ou
     });
     let sampler = SamplerDesc::NEAREST.compare(Compare::LessOrEqual);
     let lit = lookup::<Sampler2D<Shadow>>(device, &map, &sampler, &places)?;
-    assert_eq!(lit, [0.0, 1.0, 1.0, 1.0].map(|light| [light; 4]));
+    assert_result_eq!(lit, [0.0, 1.0, 1.0, 1.0].map(|light| [light; 4]));
     Ok(())
 }
 
@@ -130,8 +130,8 @@ fn a_culled_corner_stays_in_place_when_sampled(device: &Device) -> Outcome {
     Quad::new(RED).reversed().draw(&mut pass.bind(&flat)?)?;
     drop(pass);
     let top_left = [GREEN, BLACK, BLACK, BLACK].map(rgba8);
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, top_left);
-    assert_eq!(copy_through_a_sampler(device, &target)?.pixels, top_left);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, top_left);
+    assert_result_eq!(copy_through_a_sampler(device, &target)?.pixels, top_left);
     Ok(())
 }
 
@@ -178,7 +178,7 @@ fn cube_faces_are_laid_out_as_in_every_api(device: &Device) -> Outcome {
     let directions = texel_directions();
     let desc = TextureDesc::sampled(Format::Rgba32Float, [2, 2]).cube();
     let cube = device.texture_with(&desc, &directions)?;
-    assert_eq!(
+    assert_result_eq!(
         lookup::<SamplerCube>(device, &cube, &SamplerDesc::NEAREST, &directions)?,
         directions
     );

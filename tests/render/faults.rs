@@ -38,7 +38,10 @@ fn scene(device: &Device, probe: &Probe) -> Result<()> {
         (encoder.read_texture::<[u8; 4]>(&target)?, encoder.read_buffer(&large.slice(..2)?)?);
     device.submit(encoder)?;
     frame.present()?;
-    assert_eq!((pixels.wait(device)?, bytes.wait(device)?), (vec![rgba8(GREEN); 4], vec![1, 7]));
+    assert_result_eq!(
+        (pixels.wait(device)?, bytes.wait(device)?),
+        (vec![rgba8(GREEN); 4], vec![1, 7])
+    );
     Ok(())
 }
 
@@ -114,13 +117,13 @@ fn new_resources_keep_their_contents_through_failed_submits(
         let submitted = device.submit(encoder);
         probe.state().fault = None;
         if submitted.is_ok() {
-            assert!(turn >= 2 && readback.wait(&device)? == [99]);
+            assert_result!(turn >= 2 && readback.wait(&device)? == [99]);
             break;
         }
         // The encoder ran not at all, and the uploads are tried again.
         assert_fails(readback.wait(&device), ErrorKind::NotSubmitted, &[]);
-        assert_eq!(read_buffer(&device, device.encoder(), &buffer)?, [turn]);
-        assert_eq!(read_texture::<u32>(&device, device.encoder(), &texture)?, [turn]);
+        assert_result_eq!(read_buffer(&device, device.encoder(), &buffer)?, [turn]);
+        assert_result_eq!(read_texture::<u32>(&device, device.encoder(), &texture)?, [turn]);
     }
     Ok(())
 }
@@ -135,7 +138,7 @@ fn a_failed_call_leaves_its_encoder_usable(device: Device, probe: &Probe) -> Out
         let more = bound.transient(&numbers([3]))?;
         bound.draw(vertices)?.draw(more).map(drop)
     })?;
-    assert_eq!(row[..3], [3, 2, 0]);
+    assert_result_eq!(row[..3], [3, 2, 0]);
     Ok(())
 }
 

@@ -92,7 +92,7 @@ fn bytes_come_back_from_every_mip(device: &Device) -> Outcome {
             let zeros: Vec<u8> = read_texture(device, device.encoder(), &new.mip(mip)?)?;
             assert_eq!(zeros, vec![0; bytes.len()], "new {format:?}, mip {mip}");
             let got: Vec<u8> = read_texture(device, device.encoder(), &filled.mip(mip)?)?;
-            assert_eq!(got, bytes, "{format:?}, mip {mip}");
+            assert_result_eq!(got, bytes, "{format:?}, mip {mip}");
         }
     }
     Ok(())
@@ -129,7 +129,7 @@ fn clears_are_encoded_as_their_format_says(device: &Device) -> Outcome {
             let target = device.texture(&TextureDesc::target(format, [3, 1]))?;
             let mut encoder = device.encoder();
             encoder.render(target.attach(load))?;
-            assert_eq!(
+            assert_result_eq!(
                 read_texture::<u8>(device, encoder, &target)?,
                 bytes.repeat(3),
                 "{format:?}"
@@ -204,8 +204,8 @@ fn compressed_regions_are_written_and_copied(device: &Device) -> Outcome {
     encoder.copy_texture(&from, &to)?;
     encoder.copy_region(&from, Region::new([0, 0], [4, 4]), &to, Region::new([4, 0], [4, 4]))?;
     let corner = encoder.read_region::<u64>(&to, Region::new([8, 4], [2, 2]))?;
-    assert_eq!(read_texture::<u64>(device, encoder, &to)?, [5, 5, 0, 0, 7, 8]);
-    assert_eq!(corner.wait(device)?, [8]);
+    assert_result_eq!(read_texture::<u64>(device, encoder, &to)?, [5, 5, 0, 0, 7, 8]);
+    assert_result_eq!(corner.wait(device)?, [8]);
     Ok(())
 }
 
@@ -219,7 +219,7 @@ fn half_is_128_plain_and_188_in_srgb(device: &Device) -> Outcome {
         let quad = Quad::new([0.5; 4]).column(1, 2);
         quad.draw(&mut encoder.render(target.clear([0.5; 4]))?.bind(&flat)?)?;
         for pixel in read_texture(device, encoder, &target)? {
-            assert!(close(pixel, [grey, grey, grey, 128]), "{format:?} has {pixel:?}");
+            assert_result!(close(pixel, [grey, grey, grey, 128]), "{format:?} has {pixel:?}");
         }
     }
     Ok(())
@@ -238,17 +238,26 @@ fn depth_and_stencil_are_cleared_read_and_sampled(device: &Device) -> Outcome {
         for (texture, depth, stencil) in [(new, 0.0, 0), (cleared, 0.2, 77), (copy, 0.2, 77)] {
             if format == Format::Depth16Unorm {
                 let wanted = (depth * 65535.0) as u16;
-                assert_eq!(read_texture::<u16>(device, device.encoder(), &texture)?, [wanted; 9]);
+                assert_result_eq!(
+                    read_texture::<u16>(device, device.encoder(), &texture)?,
+                    [wanted; 9]
+                );
             } else if format.has_depth() {
-                assert_eq!(read_texture::<f32>(device, device.encoder(), &texture)?, [depth; 9]);
+                assert_result_eq!(
+                    read_texture::<f32>(device, device.encoder(), &texture)?,
+                    [depth; 9]
+                );
             }
             if format.has_depth() {
                 assert_near(&centre(device, &texture, Scalar::F32)?, &[depth, 0.0, 0.0, 1.0], 1e-4);
             }
             if format.has_stencil() {
                 let view = texture.stencil()?;
-                assert_eq!(read_texture::<u8>(device, device.encoder(), &view)?, [stencil; 9]);
-                assert_eq!(centre(device, &view, Scalar::U32)?[0], f32::from(stencil));
+                assert_result_eq!(
+                    read_texture::<u8>(device, device.encoder(), &view)?,
+                    [stencil; 9]
+                );
+                assert_result_eq!(centre(device, &view, Scalar::U32)?[0], f32::from(stencil));
             }
         }
     }

@@ -122,7 +122,7 @@ fn groups_stay_bound_across_pipelines(device: &Device) -> Outcome {
         })?;
         let wanted =
             [yellow, rgba8(RED), rgba8(WHITE), magenta, yellow, cyan, yellow, magenta, yellow];
-        assert_eq!(image.pixels, wanted, "prebuilt: {prebuilt}");
+        assert_result_eq!(image.pixels, wanted, "prebuilt: {prebuilt}");
     }
     Ok(())
 }
@@ -138,7 +138,7 @@ fn a_new_pass_starts_with_nothing_bound(device: &Device) -> Outcome {
         assert_fails(fill(&mut bound, x), ErrorKind::Missing, &["Tinted", "`Tint`"]);
         fill(bound.group(&group)?, x)?;
     }
-    assert_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [rgba8(RED); 2]);
+    assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [rgba8(RED); 2]);
     Ok(())
 }
 

@@ -148,7 +148,7 @@ fn outputs_must_suit_their_targets(device: &Device) -> Outcome {
     let pipeline = device.pipeline(Identifies, &PipelineDesc::new(target.formats()))?;
     let mut encoder = device.encoder();
     encoder.render(target.keep())?.bind(&pipeline)?.draw(&device.buffer(&COVER)?)?;
-    assert_eq!(read_texture::<u32>(device, encoder, &target)?, [1, 2, 3, 16777217]);
+    assert_result_eq!(read_texture::<u32>(device, encoder, &target)?, [1, 2, 3, 16777217]);
     Ok(())
 }
 

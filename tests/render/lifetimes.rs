@@ -72,8 +72,8 @@ fn groups_views_and_slices_own_what_they_refer_to(device: &Device) -> Outcome {
         drop((blit, group));
         device.wait()
     })?;
-    assert_eq!(image.pixels, [rgba8(GREEN)]);
-    assert_eq!(read_buffer(device, device.encoder(), &slice)?, [3]);
+    assert_result_eq!(image.pixels, [rgba8(GREEN)]);
+    assert_result_eq!(read_buffer(device, device.encoder(), &slice)?, [3]);
     Ok(())
 }
 
@@ -96,7 +96,7 @@ fn forgotten_guards_and_encoders_do_no_harm(device: &Device) -> Outcome {
     drop(record()?);
     device.submit(record()?)?;
     std::mem::forget(record()?);
-    assert_eq!(read_texture::<u32>(device, record()?, &row)?[0], 17);
+    assert_result_eq!(read_texture::<u32>(device, record()?, &row)?[0], 17);
     Ok(())
 }
 
@@ -111,7 +111,7 @@ fn a_new_mesh_is_not_mistaken_for_a_dropped_one(device: &Device) -> Outcome {
         drop((vertices, indices));
         device.wait()?;
     }
-    assert_eq!(read_texture::<u32>(device, device.encoder(), &row)?[..5], [1, 2, 3, 4, 0]);
+    assert_result_eq!(read_texture::<u32>(device, device.encoder(), &row)?[..5], [1, 2, 3, 4, 0]);
 
     // The same goes for targets, textures, samplers, groups and pipelines.
     for color in [RED, GREEN, BLUE] {
@@ -121,7 +121,7 @@ fn a_new_mesh_is_not_mistaken_for_a_dropped_one(device: &Device) -> Outcome {
             let blit = device.pipeline(Textured, &rgba8_desc())?;
             pass.bind(&blit)?.group(&device.group(&source)?)?.draw(Draw::count(3)).map(drop)
         })?;
-        assert_eq!(image.pixels, [rgba8(color)]);
+        assert_result_eq!(image.pixels, [rgba8(color)]);
         device.wait()?;
     }
     Ok(())
@@ -146,14 +146,14 @@ fn indices_past_the_vertices_are_safe(device: &Device) -> Outcome {
         let args = bound.transient(&[far])?;
         bound.draw_indirect(&vertices, args)?.draw(mesh.range(0..1)).map(drop)
     })?;
-    assert!(row[0] == 7 && row.iter().all(|value| matches!(value, 0 | 7)), "{row:?}");
+    assert_result!(row[0] == 7 && row.iter().all(|value| matches!(value, 0 | 7)), "{row:?}");
 
     let accumulate = device.pipeline(Accumulate, &PipelineDesc::compute())?;
     let (sums, after) = (device.buffer(&[0; 4])?, device.buffer(&[5; 4])?);
     let mut encoder = device.encoder();
     let operands = Operands::new(&vertices.cast()?, &sums);
     encoder.compute(&accumulate)?.group_once(&operands)?.dispatch([4096, 1, 1])?;
-    assert_eq!(read_buffer(device, encoder, &after)?, [5; 4]);
+    assert_result_eq!(read_buffer(device, encoder, &after)?, [5; 4]);
     Ok(())
 }
 
@@ -277,7 +277,7 @@ fn an_unsubmitted_readback_is_an_error(device: &Device) -> Outcome {
         assert_fails(readback.is_ready(device), ErrorKind::NotSubmitted, &[]);
     }
     device.submit(open)?;
-    assert_eq!(early.wait(device)?, [4]);
+    assert_result_eq!(early.wait(device)?, [4]);
     assert_fails(never.wait(device), ErrorKind::NotSubmitted, &[]);
     Ok(())
 }
@@ -296,7 +296,7 @@ fn a_dropped_object_waits_for_older_encoders_and_the_gpu(device: Device, probe: 
     device.submit(older)?;
     assert!(!readback.is_ready(&device)?);
     assert_eq!(bytes(), (1024, 1024), "its work has not finished");
-    assert_eq!(readback.wait(&device)?, [3; 1024]);
+    assert_result_eq!(readback.wait(&device)?, [3; 1024]);
     assert_eq!(bytes(), (0, 0), "a newer encoder holds nothing back");
     Ok(())
 }

@@ -84,6 +84,6 @@ fn a_checkbox_shows_a_click(device: &Device) -> Outcome {
     }
     // The new letters reach the font's texture as a partial update. A solid box would be over 300.
     let letters = green(frame(vec![])?);
-    assert!((20..200).contains(&letters), "{letters} pixels are green");
+    assert_result!((20..200).contains(&letters), "{letters} pixels are green");
     Ok(())
 }

@@ -233,7 +233,7 @@ fn every_member_reads_back(device: &Device) -> Outcome {
         let mut encoder = device.encoder();
         encoder.compute(&pipeline)?.group(&group)?.push(&pushed)?.dispatch([1; 3])?;
         for (got, (read, wanted)) in read_buffer(device, encoder, &seen)?.iter().zip(&reads) {
-            assert_eq!(got, wanted, "{read} with seed {seed}:\n{glsl}");
+            assert_result_eq!(got, wanted, "{read} with seed {seed}:\n{glsl}");
         }
     }
     Ok(())

@@ -50,7 +50,11 @@ fn each_axis_wraps_its_own_way(device: &Device) -> Outcome {
         let mut sampler = SamplerDesc::NEAREST;
         sampler.wrap = wraps.map(|(wrap, _)| wrap);
         let got = lookup::<Sampler3D>(device, &volume, &sampler, &[[1.375, 1.375, 1.375, 0.0]])?;
-        assert_eq!(got[0][0], wraps[0].1 + 4.0 * wraps[1].1 + 16.0 * wraps[2].1, "{wraps:?}");
+        assert_result_eq!(
+            got[0][0],
+            wraps[0].1 + 4.0 * wraps[1].1 + 16.0 * wraps[2].1,
+            "{wraps:?}"
+        );
         wraps.rotate_left(1);
     }
     Ok(())
@@ -64,7 +68,7 @@ fn borders_have_their_colour(device: &Device) -> Outcome {
         [(Border::Transparent, [0.0; 4]), (Border::Black, BLACK), (Border::White, WHITE)]
     {
         let sampler = SamplerDesc::NEAREST.border(border);
-        assert_eq!(lookup::<Sampler2D>(device, &texture, &sampler, &places)?, [RED, color]);
+        assert_result_eq!(lookup::<Sampler2D>(device, &texture, &sampler, &places)?, [RED, color]);
     }
     Ok(())
 }
@@ -98,7 +102,7 @@ fn shadow_samplers_compare(device: &Device) -> Outcome {
     for (compare, passes) in COMPARISONS {
         let sampler = SamplerDesc::NEAREST.compare(compare);
         let got = lookup::<Sampler2D<Shadow>>(device, &map, &sampler, &places)?;
-        assert_eq!(got, passes.map(|pass| [f32::from(pass); 4]), "{compare:?}");
+        assert_result_eq!(got, passes.map(|pass| [f32::from(pass); 4]), "{compare:?}");
     }
     // Results are filtered, not depths, and a white border is far away.
     let sampler = SamplerDesc::LINEAR.compare(Compare::Less).border(Border::White);
@@ -125,6 +129,6 @@ fn anisotropy_keeps_slanted_detail(device: &Device) -> Outcome {
     assert!(contrast(1)? < 16, "without it, the stripes blur to grey");
     // More than the device has is lowered, to none at all on some.
     let sharp = contrast(u32::MAX)?;
-    assert_eq!(sharp > 128, device.limits().max_anisotropy >= 8, "the contrast is {sharp}");
+    assert_result_eq!(sharp > 128, device.limits().max_anisotropy >= 8, "the contrast is {sharp}");
     Ok(())
 }

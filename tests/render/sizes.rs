@@ -60,7 +60,7 @@ fn empty_work_does_nothing(device: &Device) -> Outcome {
     })?;
     assert_eq!(row, [0; 8]);
     assert!(readbacks.iter().all(|readback| readback.wait(device).unwrap().is_empty()));
-    assert_eq!(read_buffer(device, device.encoder(), &words)?, [5; 4]);
+    assert_result_eq!(read_buffer(device, device.encoder(), &words)?, [5; 4]);
     Ok(())
 }
 
@@ -192,7 +192,7 @@ fn the_longest_textures_work(device: &Device) -> Outcome {
     let flat = device.pipeline(Flat, &rgba8_desc())?;
     for size in [[side, 1], [1, side]] {
         let image = Image::draw(device, size, |pass| Quad::new(RED).draw(&mut pass.bind(&flat)?))?;
-        assert!(image.pixels == vec![rgba8(RED); side as usize], "{size:?}");
+        assert_result!(image.pixels == vec![rgba8(RED); side as usize], "{size:?}");
     }
     Ok(())
 }

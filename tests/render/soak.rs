@@ -76,7 +76,7 @@ fn ten_thousand_frames_leave_objects_and_memory_flat() -> Outcome {
             let pixel = churn(device, &blit, frame)?;
             let objects = (device.memory().objects, probe.alive());
             if frame % 1000 == 0 {
-                assert_eq!(pixel.wait(device)?, [frame]);
+                assert_result_eq!(pixel.wait(device)?, [frame]);
                 levels.push((objects, resident_bytes()));
             }
         }
@@ -109,7 +109,7 @@ fn streaming_five_megabytes_a_frame_levels_off() -> Outcome {
             }
         }
         println!("{levels:?}");
-        assert_eq!(read_texture::<u32>(device, device.encoder(), &row)?[0], 2000);
+        assert_result_eq!(read_texture::<u32>(device, device.encoder(), &row)?[0], 2000);
         let flat = |&(objects, bytes): &_| objects == levels[0].0 && bytes < levels[0].1 + 8 * MIB;
         assert!(levels.iter().all(flat) && levels[0].1 < 200 * MIB);
         Ok(())
@@ -123,13 +123,13 @@ fn idle_buffers_add_nothing_to_a_frame() -> Outcome {
         let steps_in_a_frame = || -> Result<usize> {
             device.wait()?;
             probe.state().steps = 0;
-            assert_eq!(churn(device, &blit, 3)?.wait(device)?, [3]);
+            assert_result_eq!(churn(device, &blit, 3)?.wait(device)?, [3]);
             Ok(probe.state().steps)
         };
         let (steps, objects) = (steps_in_a_frame()?, device.memory().objects);
         let idle: Result<Vec<_>> = (0..100_000).map(|n| device.buffer(&[n])).collect();
         assert_eq!(steps_in_a_frame()?, steps);
-        assert_eq!(read_buffer(device, device.encoder(), &idle?[99_999])?, [99_999]);
+        assert_result_eq!(read_buffer(device, device.encoder(), &idle?[99_999])?, [99_999]);
         device.wait()?;
         assert!(device.memory().objects <= objects);
         Ok(())

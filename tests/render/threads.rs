@@ -52,7 +52,7 @@ fn encoders_record_side_by_side(device: &Device) -> Outcome {
     });
     encoders.into_iter().try_for_each(|encoder| device.submit(encoder?))?;
     let got = read_texture::<u32>(device, device.encoder(), &row)?;
-    assert_eq!(got, [320, 320, 220, 220, 120, 120, 20, 20]);
+    assert_result_eq!(got, [320, 320, 220, 220, 120, 120, 20, 20]);
     Ok(())
 }
 
@@ -71,7 +71,7 @@ fn an_encoder_moves_between_threads(device: &Device) -> Outcome {
     }
     // The last handles go on a thread with no context.
     thread::spawn(move || drop((accumulate, group))).join().unwrap();
-    assert_eq!(read_buffer(device, encoder, &sums)?, [13]);
+    assert_result_eq!(read_buffer(device, encoder, &sums)?, [13]);
     Ok(())
 }
 
@@ -93,8 +93,11 @@ fn a_loader_thread_works_while_frames_are_submitted(device: &Device) -> Outcome 
     for (asset, buffer, texture) in receiver {
         let mut encoder = device.encoder();
         let texel = encoder.read_texture::<u8>(&texture)?;
-        assert_eq!(read_buffer(device, encoder, &buffer.slice(buffer.len() - 1..)?)?, [asset]);
-        assert_eq!(texel.wait(device)?, [asset]);
+        assert_result_eq!(
+            read_buffer(device, encoder, &buffer.slice(buffer.len() - 1..)?)?,
+            [asset]
+        );
+        assert_result_eq!(texel.wait(device)?, [asset]);
         count += 1;
     }
     loading.join().unwrap()?;
@@ -145,7 +148,7 @@ fn devices_on_one_thread_do_not_disturb_each_other() -> Outcome {
         let buffers = Vec::from_iter(all.iter().map(|(device, value)| device.buffer(&[*value])));
         all.iter().try_for_each(|(device, _)| assert_usable(device))?;
         for ((device, value), buffer) in all.into_iter().zip(buffers) {
-            assert_eq!(read_buffer(device, device.encoder(), &buffer?)?, [value]);
+            assert_result_eq!(read_buffer(device, device.encoder(), &buffer?)?, [value]);
         }
         // It goes while another device's context is current.
         devices.iter().try_for_each(assert_usable)?;

@@ -27,7 +27,7 @@ fn any_text_is_a_label(device: &Device) -> Outcome {
         pass.push_scope(label)?;
         pass.bind(&tinted)?.group_once(&Tint::new(&buffer))?.draw(Draw::count(3))?;
         drop(pass);
-        assert_eq!(read_texture::<u8>(device, encoder, &target)?, rgba8(GREEN));
+        assert_result_eq!(read_texture::<u8>(device, encoder, &target)?, rgba8(GREEN));
         let quoted = if label.is_empty() { "the buffer".into() } else { format!("{label:?}") };
         assert_fails(buffer.slice(2..), ErrorKind::OutOfRange, &[&quoted]);
     }
@@ -74,7 +74,10 @@ fn timers_nest_around_work(device: &Device) -> Outcome {
         let total = whole.wait(device)?;
         let sum: std::time::Duration =
             parts.iter().map(|part| part.wait(device)).sum::<Result<_>>()?;
-        assert!(whole.is_ready(device)? && !sum.is_zero() && sum <= total, "{sum:?} of {total:?}");
+        assert_result!(
+            whole.is_ready(device)? && !sum.is_zero() && sum <= total,
+            "{sum:?} of {total:?}"
+        );
         assert!(total.as_secs() < 3600, "{total:?} is no time that this took");
     }
     Ok(())

@@ -51,7 +51,7 @@ probes! {
 #[track_caller]
 fn assert_close(found: [f32; 4], expected: [f32; 4]) {
     let close = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-6);
-    assert!(close, "{found:?} is not {expected:?}");
+    assert_result!(close, "{found:?} is not {expected:?}");
 }
 
 fn quantised_meshes_draw(device: &Device) -> Outcome {
@@ -64,11 +64,11 @@ fn quantised_meshes_draw(device: &Device) -> Outcome {
     let streams = (&positions, &normals, &ids);
     let fetched = Fetched::by(device, &pipeline, 3, |bound| bound.draw(streams).map(drop))?;
 
-    assert_eq!(fetched.floats(0, 0, 0), [1.0, 2.0, 3.0, 1.0]);
-    assert_eq!(fetched.floats(0, 1, 0), [0.0, 32768.0, 65535.0, 1.0]);
+    assert_result_eq!(fetched.floats(0, 0, 0), [1.0, 2.0, 3.0, 1.0]);
+    assert_result_eq!(fetched.floats(0, 1, 0), [0.0, 32768.0, 65535.0, 1.0]);
     assert_close(fetched.floats(0, 0, 1), [-1.0, -1.0, 1.0, 128.0 / 255.0]);
     assert_close(fetched.floats(0, 1, 1), [0.0, 64.0 / 127.0, -1.0 / 127.0, 1.0]);
-    assert_eq!([0, 1].map(|vertex| fetched.bits(0, vertex, 2)[0]), [16_777_217, u32::MAX]);
+    assert_result_eq!([0, 1].map(|vertex| fetched.bits(0, vertex, 2)[0]), [16_777_217, u32::MAX]);
     Ok(())
 }
 
@@ -89,7 +89,7 @@ fn doubles_are_exact_or_refused(device: &Device) -> Outcome {
     for (vertex, Precise { four, uv, three, two, one }) in (0..).zip(vertices) {
         let found = [0, 1, 2, 3, 4, 5].map(|slot| fetched.bits(0, vertex, slot));
         let expected = [&four[..], &uv.map(f64::from), &three, &[one], &two].concat();
-        assert_eq!(bytemuck::cast::<_, [f64; 12]>(found)[..], expected);
+        assert_result_eq!(bytemuck::cast::<_, [f64; 12]>(found)[..], expected);
     }
     Ok(())
 }
@@ -245,7 +245,7 @@ fn random_layouts_of_every_format_read_as_on_the_cpu(device: &Device) -> Outcome
                 let (format, expected) = read.unzip();
                 let expected = expected.unwrap_or(defaults[slot].1.map(f64::from));
                 let found = fetched.bits(instance, vertex, slot as u32);
-                assert!(
+                assert_result!(
                     found.into_iter().zip(expected).all(|(a, b)| agrees(a, b, scalar, format)),
                     "`{name}` of vertex {vertex}, instance {instance} is {found:x?}, not {expected:?}\n{}",
                     Vec::from_iter(layouts.iter().map(Layout::to_string)).join("\n"),

@@ -78,11 +78,11 @@ impl Fetched {
     /// Checks a draw of `mesh.vert` with one instance.
     #[track_caller]
     pub(super) fn assert_mesh(&self, vertices: &[u32], colour: impl Fn(u32) -> [f32; 4]) {
-        assert_eq!(self.drawn(), Vec::from_iter(vertices.iter().map(|&vertex| (0, vertex))));
+        assert_result_eq!(self.drawn(), Vec::from_iter(vertices.iter().map(|&vertex| (0, vertex))));
         for &vertex in vertices {
             let [x, y, z] = position(vertex);
-            assert_eq!(self.floats(0, vertex, 0), [x, y, z, 1.0]);
-            assert_eq!(self.floats(0, vertex, 1), colour(vertex));
+            assert_result_eq!(self.floats(0, vertex, 0), [x, y, z, 1.0]);
+            assert_result_eq!(self.floats(0, vertex, 1), colour(vertex));
         }
     }
 }

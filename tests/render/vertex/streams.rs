@@ -61,11 +61,11 @@ fn model(row: u32) -> Mat4 {
 #[track_caller]
 fn assert_instances(fetched: &Fetched, rows: &[u32]) {
     let expected = Vec::from_iter(rows.iter().flat_map(|&row| [(row, 0), (row, 1)]));
-    assert_eq!(fetched.drawn(), expected);
+    assert_result_eq!(fetched.drawn(), expected);
     for (row, vertex) in expected {
         let moved = model(row) * Vec3::from(position(vertex)).extend(1.0);
-        assert_eq!(fetched.floats(row, vertex, 0), moved.to_array());
-        assert_eq!(fetched.floats(row, vertex, 1), colour(row));
+        assert_result_eq!(fetched.floats(row, vertex, 0), moved.to_array());
+        assert_result_eq!(fetched.floats(row, vertex, 1), colour(row));
     }
 }
 
