@@ -80,8 +80,7 @@ unsafe impl driver::Factory for Factory {
             }
             gpu.on_worker(|| {
                 let lent = lent;
-                Replayer::new().replay(gpu, lent.0)?;
-                gpu.check_allocations()
+                Replayer::new().replay(gpu, lent.0)
             })
         }
     }
@@ -117,7 +116,6 @@ unsafe impl Queue for Driver {
     ) -> Result<()> {
         let gpu = &self.gpu;
         gpu.catch_up()?;
-        lock(&gpu.unreported).take().map_or(Ok(()), Err)?;
         if matches!(gpu.host, Host::Adopted(_)) {
             self.replayer.shadow = Shadow::UNKNOWN;
         }

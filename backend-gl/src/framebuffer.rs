@@ -25,9 +25,8 @@ pub(crate) struct Framebuffers {
 }
 
 impl Framebuffers {
-    /// Makes the framebuffers that `list` needs, before any of it runs. Returns whether any is new.
-    pub(crate) unsafe fn prepare(&mut self, gpu: &Gpu, list: &List) -> Result<bool> {
-        let known = self.complete.len();
+    /// Makes the framebuffers that `list` needs, before any of it runs.
+    pub(crate) unsafe fn prepare(&mut self, gpu: &Gpu, list: &List) -> Result<()> {
         for op in &list.ops {
             let Op::Render { targets, .. } = op else { continue };
             let targets = &list.targets[targets.clone()];
@@ -39,7 +38,7 @@ impl Framebuffers {
                 }
             }
         }
-        Ok(self.complete.len() > known)
+        Ok(())
     }
 
     /// Begins a pass of a list that was prepared.

@@ -178,9 +178,9 @@ fn a_readback_can_be_polled_and_read_twice(device: &Device) -> Outcome {
     let bytes = readback.wait_bytes(device)?;
     // Later readbacks must not take its memory.
     for _ in 0..4 {
-        assert_eq!(read_buffer(device, device.encoder(), &device.buffer(&[7_u16])?)?, [7]);
+        assert_result_eq!(read_buffer(device, device.encoder(), &device.buffer(&[7_u16])?)?, [7]);
         device.trim();
     }
-    assert_eq!((bytes, readback.wait(device)?), (&[1, 2][..], vec![0x0201]));
+    assert_result_eq!((bytes, readback.wait(device)?), (&[1, 2][..], vec![0x0201]));
     Ok(())
 }

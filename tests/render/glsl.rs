@@ -522,10 +522,9 @@ mod reloading {
     on_both_backends!(a_broken_edit_keeps_the_last_good_pipeline);
 
     fn a_broken_edit_keeps_the_last_good_pipeline(device: &Device) -> Outcome {
-        let name = format!("reload-{}-{}", std::process::id(), device.adapter().api);
-        let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let temporary = tempfile::tempdir()?;
+        let folder = temporary.path();
         let (shader, include) = (folder.join("main.frag"), folder.join("colour.glsl"));
-        fs::create_dir_all(&folder)?;
         let main = "out vec4 colour;\nvoid main() { colour = COLOUR; }";
         fs::write(&shader, format!("#version 330 core\n#include \"colour.glsl\"\n{main}"))?;
 
@@ -548,6 +547,6 @@ mod reloading {
                 "{text}"
             );
         }
-        Ok(fs::remove_dir_all(folder)?)
+        Ok(())
     }
 }

@@ -49,8 +49,6 @@ pub(crate) struct Gpu {
     deferred: Mutex<Deferred>,
     pub(crate) batch: RefCell<Batch>,
     pub(crate) trash: Mutex<Vec<(Kind, NonZeroU32)>>,
-    /// A failure of earlier work that an allocation came upon. The next submit reports it.
-    pub(crate) unreported: Mutex<Option<Error>>,
     lost: OnceLock<Error>,
     listening: AtomicBool,
     /// The debug callback reads it, so it goes after the context.
@@ -103,7 +101,6 @@ impl Gpu {
                 deferred: Mutex::default(),
                 batch: RefCell::default(),
                 trash: Mutex::default(),
-                unreported: Mutex::default(),
                 lost: OnceLock::new(),
                 listening: AtomicBool::new(false),
                 messages,

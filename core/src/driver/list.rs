@@ -30,8 +30,6 @@ pub struct List {
     pub text: String,
     /// Every mapped buffer that the list uses.
     pub mapped: Vec<Handle>,
-    /// Whether the processor will read texels or bytes that the list copies.
-    pub reads_back: bool,
 }
 
 impl List {
@@ -57,7 +55,6 @@ impl List {
         self.push_len = 0;
         self.text.clear();
         self.mapped.clear();
-        self.reads_back = false;
     }
 }
 

@@ -149,7 +149,6 @@ impl Encoder {
         let (recording, from) = (self.recording(), buffer.as_slice());
         from.check_owner(recording.device, recording.id)?;
         let download = recording.download(from.range.size)?;
-        recording.list.reads_back = true;
         recording.copy_bytes(from.range, download.range, true);
         Ok(Readback(download, PhantomData))
     }
@@ -171,7 +170,6 @@ impl Encoder {
         let whole = u64::from(size).is_multiple_of(element_size::<T>()?);
         ensure!(whole, Size, "{size} bytes of {} are no whole number of `{name}`", texture.label());
         let download = recording.download(size)?;
-        recording.list.reads_back = true;
         recording.copy_from_texture(texture, region, download.range);
         Ok(Readback(download, PhantomData))
     }

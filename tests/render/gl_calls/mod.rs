@@ -123,33 +123,24 @@ fn an_incomplete_framebuffer_is_an_error_and_nothing_runs() -> Outcome {
 }
 
 #[test]
-fn a_draw_that_got_no_memory_is_reported_before_its_picture_is_read() -> Outcome {
+fn a_draw_that_got_no_memory_fails_its_own_submit() -> Outcome {
     let device = spy::open()?;
     let (flat, target) = (device.pipeline(Flat, &rgba8_desc())?, rgba8_target(&device, [1, 1])?);
     let frame = || frame(&device, &flat, &target);
     let starved = |encoder| spy::watch(Some(Fault::NoMemoryFor(DRAW)), || device.submit(encoder)).0;
-    // The first frame on a target is checked at once, and so is one that is read.
     assert_fails(starved(frame()?), ErrorKind::OutOfMemory, &["this submission"]);
     let mut encoder = frame()?;
     let pixel = encoder.read_texture::<u8>(&target)?;
     assert_fails(starved(encoder), ErrorKind::OutOfMemory, &["this submission"]);
     assert_fails(pixel.wait(&device), ErrorKind::NotSubmitted, &[]);
-
-    // A steady frame is found out by the next read, or else within 64 frames.
-    starved(frame()?)?;
-    assert_fails(
-        read_texture::<u8>(&device, device.encoder(), &target),
-        ErrorKind::OutOfMemory,
-        &[],
-    );
-    starved(frame()?)?;
-    assert_fails((0..64).try_for_each(|_| device.submit(frame()?)), ErrorKind::OutOfMemory, &[]);
+    device.submit(frame()?)?;
+    assert_fails(starved(frame()?), ErrorKind::OutOfMemory, &["this submission"]);
     assert_result_eq!(read_texture::<u8>(&device, frame()?, &target)?, rgba8(GREEN));
     Ok(())
 }
 
 #[test]
-fn steady_frames_seldom_stall_a_threaded_driver() -> Outcome {
+fn a_steady_frame_asks_for_errors_once() -> Outcome {
     let device = spy::open()?;
     let (flat, target) = (device.pipeline(Flat, &rgba8_desc())?, rgba8_target(&device, [1, 1])?);
     // Waiting keeps to one frame's staging memory, since making more looks for errors too.
@@ -158,7 +149,7 @@ fn steady_frames_seldom_stall_a_threaded_driver() -> Outcome {
     frames(1)?;
     let (ran, calls) = spy::watch(None, || frames(128));
     let count = |name| named(&calls, name).count();
-    assert_eq!([DRAW, "glGetError", "glCheck", "glMemoryBarrier"].map(count), [128, 2, 0, 0]);
+    assert_eq!([DRAW, "glGetError", "glCheck", "glMemoryBarrier"].map(count), [128, 128, 0, 0]);
     Ok(ran?)
 }
 

@@ -2,8 +2,6 @@
 //!
 //! Every `unsafe fn` here needs the context to be current, and a list that the core checked.
 
-mod errors;
-
 use std::num::NonZeroU32;
 use std::ptr;
 use std::slice::Iter;
@@ -11,9 +9,8 @@ use std::sync::Arc;
 
 use glow::{HasContext, NativeBuffer, NativeProgram, NativeQuery, NativeVertexArray};
 use lockstride_core::driver::{BufferRange, Command, DrawCall, List, Op, Work};
-use lockstride_core::{IndexType, MAX_STREAMS, Rect, Result};
+use lockstride_core::{Error, IndexType, MAX_STREAMS, Rect, Result};
 
-use self::errors::Errors;
 use crate::framebuffer::Framebuffers;
 use crate::gpu::{Gpu, shorten};
 use crate::group::{self, Group, PUSH_UNIT};
@@ -28,7 +25,6 @@ pub(crate) struct Replayer {
     pub(crate) shadow: Shadow,
     pub(crate) framebuffers: Framebuffers,
     pub(crate) query: Option<NativeQuery>,
-    errors: Errors,
     /// The vertex arrays that this list has used.
     arrays: Vec<NativeVertexArray>,
     /// The arguments of a multi-draw, kept for their capacity.
@@ -37,23 +33,29 @@ pub(crate) struct Replayer {
     offsets: Vec<usize>,
 }
 
+fn left_out(cause: Error) -> Error {
+    Error::new(cause.kind(), format_args!("{cause}, and left out some work of this submission"))
+}
+
 impl Replayer {
     pub(crate) fn new() -> Self {
-        let (framebuffers, errors, arrays, counts, firsts, offsets) = Default::default();
+        let (framebuffers, arrays, counts, firsts, offsets) = Default::default();
         let shadow = Shadow::UNKNOWN;
-        Self { shadow, framebuffers, query: None, errors, arrays, counts, firsts, offsets }
+        Self { shadow, framebuffers, query: None, arrays, counts, firsts, offsets }
     }
 
     /// After an error, nothing of the list is still running.
     pub(crate) unsafe fn replay(&mut self, gpu: &Arc<Gpu>, list: &List) -> Result<()> {
         // SAFETY: the context is current, and `prepare` comes before any pass.
         unsafe {
-            let new_framebuffers = self.framebuffers.prepare(gpu, list)?;
+            self.framebuffers.prepare(gpu, list)?;
             let ran = self.run(gpu, list);
             self.release_arrays(gpu);
+            // Any call may have run out of memory. Asking waits for a threaded driver, but so does
+            // the fence that follows.
+            let checked = ran.and_then(|()| gpu.check_allocations().map_err(left_out));
             // The core reuses a failed list's memory at once.
-            ran.and_then(|()| self.errors.check(gpu, list, new_framebuffers))
-                .inspect_err(|_| gpu.finish())
+            checked.inspect_err(|_| gpu.finish())
         }
     }
 
