@@ -75,16 +75,32 @@ impl Connect for Backend {
     fn connect(&self, desc: &DeviceDesc, window: Option<&Window>) -> Result<Box<dyn Driver>> {
         let (mut software, mut failures) = (None, Vec::new());
         for &api in self.apis() {
+            if software.is_some() && window.is_none() && lists_only_software(api) {
+                continue;
+            }
             match connector(api).and_then(|backend| backend.connect(desc, window)) {
                 Ok(driver) if is_software(&driver.info().adapter) => {
                     software.get_or_insert(driver);
                 }
-                Ok(driver) => return Ok(self.announce(driver, &failures)),
+                Ok(driver) => {
+                    if let Some(Adapter { api, name, .. }) = software.map(|it| it.info().adapter) {
+                        let why = format_args!("{name} is a software renderer");
+                        failures.push((api, Error::new(ErrorKind::NoDriver, why)));
+                    }
+                    return Ok(self.announce(driver, &failures));
+                }
                 Err(error) => failures.push((api, error)),
             }
         }
         software.map(|driver| self.announce(driver, &failures)).ok_or_else(|| no_driver(&failures))
     }
+}
+
+/// It asks on another thread, since OpenGL's answer takes the place of the current context.
+fn lists_only_software(api: Api) -> bool {
+    let ask = move || connector(api).and_then(|backend| backend.adapters());
+    let asked = std::thread::Builder::new().spawn(ask).map(|thread| thread.join());
+    matches!(asked, Ok(Ok(Ok(adapters))) if adapters.iter().all(is_software))
 }
 
 fn is_software(adapter: &Adapter) -> bool {

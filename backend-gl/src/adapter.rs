@@ -52,6 +52,9 @@ fn kind(renderer: &str) -> AdapterKind {
     let has = |words: &[&str]| words.iter().any(|word| renderer.contains(word));
     if has(&["llvmpipe", "softpipe", "SwiftShader", "Basic Render Driver"]) {
         AdapterKind::Software
+    } else if has(&["radeonsi, navi", "radeonsi, polaris"]) {
+        // Mesa calls a card that it has no name for "AMD Radeon Graphics".
+        AdapterKind::Discrete
     } else if has(&["Intel", "Radeon"]) && has(&["Graphics"]) && !has(&["Arc"]) {
         AdapterKind::Integrated
     } else if has(&["/PCIe", "GeForce", "Quadro", "Radeon RX", "Radeon Pro"]) {
@@ -191,6 +194,7 @@ fn a_renderer_is_judged_by_its_name() {
         ("NVIDIA GeForce RTX 4060 Laptop GPU/PCIe/SSE2", Discrete),
         ("Tesla T4/PCIe/SSE2", Discrete),
         ("AMD Radeon RX 6800 (radeonsi, navi21)", Discrete),
+        ("AMD Radeon Graphics (radeonsi, navi31)", Discrete),
         // Intel gives this brand to both kinds.
         ("Intel(R) Arc(TM) A770 Graphics", Other),
         ("virgl", Other),

@@ -32,7 +32,9 @@ impl Connect for Gl {
 
 /// Mesa's software renderer is loaded only when every GPU has been passed over.
 fn headless(desc: &DeviceDesc) -> impl Iterator<Item = Result<Driver>> {
-    [true, false].into_iter().flat_map(|of_gpus| attempts(Screen::headless(of_gpus), desc))
+    let gpus = attempts(Screen::headless(true), desc);
+    let software = std::iter::once_with(|| attempts(Screen::headless(false), desc));
+    gpus.chain(software.flatten())
 }
 
 /// Opens the screens' adapters one by one, best first. Only a context can tell which each is.

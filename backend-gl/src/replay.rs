@@ -70,9 +70,14 @@ impl Replayer {
                 self.shadow.barrier(gpu);
             }
             for (position, op) in list.ops.iter().enumerate() {
+                // Zink 25.0 can hang in its tracking of render passes if many steps go unflushed.
+                if gpu.is_zink && position % 32 == 31 {
+                    gpu.flush();
+                }
                 match *op {
                     Op::Barrier { before, after } => {
-                        if stores(before) || stores(after) && position + 1 < list.ops.len() {
+                        let is_last = position + 1 == list.ops.len();
+                        if stores(before) || (stores(after) && !is_last) {
                             self.shadow.barrier(gpu);
                         }
                         // Zink moves copies ahead of work that they must follow, such as a read into

@@ -66,10 +66,16 @@ impl Context {
         let window = screen.window.as_ref();
         let (mut context_refused, mut window_refused) = (None, None);
         for config in screen.configs()? {
-            match config.map(|config| (Self::robust(&config, window, debug), config)) {
-                Ok((Ok(context), _)) => return Ok(context),
-                Ok((Err(error), config)) => _ = context_refused.get_or_insert((error, config)),
-                Err(error) => _ = window_refused.get_or_insert(error),
+            let config = match config {
+                Ok(config) => config,
+                Err(error) => {
+                    window_refused.get_or_insert(error);
+                    continue;
+                }
+            };
+            match Self::robust(&config, window, debug) {
+                Ok(context) => return Ok(context),
+                Err(error) => context_refused = context_refused.or(Some((error, config))),
             }
         }
         Err(no_driver(match (context_refused, window_refused) {
@@ -144,7 +150,15 @@ impl Context {
         size: [NonZeroU32; 2],
     ) -> Result<Surface<WindowSurface>> {
         // SAFETY: the caller keeps the window alive.
-        unsafe { window_surface(&self.config, handle(window)?, size) }
+        let surface = unsafe { window_surface(&self.config, handle(window)?, size) };
+        // EGL has one code for no memory and for a window that is taken, which is far likelier.
+        surface.map_err(|error| match error.kind() {
+            ErrorKind::OutOfMemory => {
+                let message = format_args!("the window may already have a surface: {error}");
+                Error::new(ErrorKind::Driver, message)
+            }
+            _ => error,
+        })
     }
 
     #[inline]

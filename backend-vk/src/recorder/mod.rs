@@ -202,12 +202,11 @@ impl Recorder {
         let last = texture(targets[targets.len() - 1].texture);
         let (format, aspect) = (last.image.desc.format, last.view.aspect);
         let colors = &attachments[..targets.len() - usize::from(!format.is_color())];
-        let [depth, stencil] = [Aspect::Stencil, Aspect::Depth].map(|other| {
-            let both = attachments[targets.len() - 1];
-            let kept =
-                both.load_op(vk::AttachmentLoadOp::LOAD).store_op(vk::AttachmentStoreOp::STORE);
-            if aspect == other { kept } else { both }
-        });
+        // A view of one aspect leaves the other as it is.
+        let asked = attachments[targets.len() - 1];
+        let kept = asked.load_op(vk::AttachmentLoadOp::LOAD).store_op(vk::AttachmentStoreOp::STORE);
+        let depth = if aspect == Aspect::Stencil { kept } else { asked };
+        let stencil = if aspect == Aspect::Depth { kept } else { asked };
         // As in the pass's pipelines, which say why.
         let unused = [vk::RenderingAttachmentInfo::default()];
         let colors = if colors.is_empty() && self.gpu.is_lavapipe() { &unused } else { colors };
@@ -358,6 +357,7 @@ impl Recorder {
             && call.instances > 1
             && self.gpu.is_lavapipe()
         {
+            // Batches stay below the limit, so each is one draw.
             limit = 2;
         }
         for batch in batches(run, limit) {

@@ -15,6 +15,20 @@ fn opengl_older_than_4_5_is_refused() -> Outcome {
     })
 }
 
+#[test]
+fn choosing_software_vulkan_leaves_the_current_opengl_context_alone() -> Outcome {
+    use glow::HasContext;
+    let context = crate::examples::glow_context::Context::new()?;
+    context.make_current()?;
+    // SAFETY: the context is current, and the loader is its own.
+    let gl = unsafe { glow::Context::from_loader_function_cstr(|name| context.function(name)) };
+    let device = Device::new(Backend::Auto, &DeviceDesc::default().validation(Validation::Off))?;
+    assert_eq!(device.adapter().api, Api::Vulkan);
+    // SAFETY: with no context, glvnd's functions do nothing and return zero.
+    assert!(unsafe { gl.is_enabled(glow::DITHER) }, "it is on in a new context");
+    Ok(())
+}
+
 struct Lines(Mutex<Vec<(log::Level, String)>>);
 
 impl log::Log for Lines {
