@@ -75,7 +75,7 @@ impl Batch {
             // Immutable storage would allow no second try under the same name.
             // SAFETY: the caller's contract. A buffer is deleted only once it has left the batch.
             unsafe {
-                gpu.allocating(|| {
+                gpu.allocating(FULL as u64, || {
                     for (name, bytes) in &self.buffers {
                         let (name, bytes) = (NativeBuffer(*name), &self.contents[bytes.clone()]);
                         gpu.named_buffer_data_u8_slice(name, bytes, glow::STATIC_DRAW);

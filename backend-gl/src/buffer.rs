@@ -67,7 +67,7 @@ impl Buffer {
             self.name.set(name);
             gpu.label(glow::BUFFER, name, label);
             let storage = gpu.calls.named_buffer_storage;
-            gpu.allocating(|| storage(name.get(), size as isize, contents, flags))
+            gpu.allocating(size as u64, || storage(name.get(), size as isize, contents, flags))
                 .inspect_err(|_| self.name.discard())
         }
     }

@@ -86,7 +86,7 @@ impl Texture {
             self.name.set(raw.0);
             self.complete(raw);
             gpu.label(glow::TEXTURE, raw.0, label);
-            gpu.allocating(|| match desc.dimension {
+            gpu.allocating(rough_bytes(desc), || match desc.dimension {
                 Dimension::D2 if desc.samples > 1 => {
                     (gpu.calls.texture_storage_2d_multisample)(
                         raw.0.get(),
@@ -179,6 +179,11 @@ impl Texture {
     }
 }
 
+/// Near enough to tell small from large.
+fn rough_bytes(desc: &TextureDesc<'_>) -> u64 {
+    desc.size.iter().chain([&desc.samples, &4]).map(|&factor| u64::from(factor)).product()
+}
+
 impl AsRef<Name> for Texture {
     fn as_ref(&self) -> &Name {
         &self.name
@@ -204,9 +209,7 @@ unsafe impl Textures for Factory {
             let made = stored.and_then(|()| if zero { texture.zero_compressed() } else { Ok(()) });
             made.inspect_err(|_| texture.name.discard())
         };
-        // It need only be near enough to tell small from large.
-        let texels: u64 = desc.size.iter().map(|&side| u64::from(side)).product();
-        self.0.now_or_later(4 * texels * u64::from(desc.samples), &texture, make)?;
+        self.0.now_or_later(rough_bytes(desc), &texture, make)?;
         Ok(Object::new(texture))
     }
 

@@ -93,6 +93,43 @@ fn small_resources_stage_within_a_budget(device: &Device) -> Outcome {
     Ok(())
 }
 
+/// Only a GPU with memory of its own, such as `amd-new`, can tell. The figures are the process's.
+#[test]
+#[cfg(feature = "vk")]
+fn staging_takes_no_video_memory() -> Outcome {
+    use ash::vk as raw;
+    with_env(&[], || {
+        let device = open(Backend::Vulkan, &DeviceDesc::default().validation(Validation::Off));
+        if device.adapter().kind != AdapterKind::Discrete {
+            return Ok(());
+        }
+        let vk::interop::RawDevice { instance, physical_device, .. } =
+            vk::interop::raw_device(&device)?;
+        let video_bytes = || -> u64 {
+            let mut budget = raw::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+            let mut query = raw::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
+            // SAFETY: the device keeps its instance alive, and every desktop driver has budgets.
+            unsafe { instance.get_physical_device_memory_properties2(physical_device, &mut query) };
+            let heaps = query.memory_properties.memory_heaps;
+            let is_local =
+                |heap: &raw::MemoryHeap| heap.flags.contains(raw::MemoryHeapFlags::DEVICE_LOCAL);
+            heaps
+                .iter()
+                .zip(budget.heap_usage)
+                .filter(|(heap, _)| is_local(heap))
+                .map(|(_, used)| used)
+                .sum()
+        };
+        let (data, before) = (vec![1_u8; 48 << 20], video_bytes());
+        let (buffer, mut encoder) = (device.buffer(&data)?, device.encoder());
+        encoder.write_buffer(&buffer, &data)?;
+        assert!(device.memory().staged_bytes >= 48 * MIB);
+        let taken = video_bytes() - before;
+        assert!((48 * MIB..56 * MIB).contains(&taken), "{taken} bytes");
+        Ok(())
+    })
+}
+
 fn empty_compressed_textures_stage_nothing_and_are_zeros(device: &Device) -> Outcome {
     let bc7 = |size| TextureDesc::sampled(Format::Bc7Unorm, size);
     let small = TextureDesc::sampled(Format::Bc1Unorm, [8, 8]).cube().all_mips();

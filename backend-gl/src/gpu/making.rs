@@ -18,6 +18,8 @@ const SMALL_BYTES: u64 = 64 << 10;
 /// Unless this much is waiting already, counting a page for each at the least.
 const MOST_WAITING_BYTES: u64 = 8 << 20;
 const PAGE_BYTES: u64 = 4 << 10;
+/// Holding headroom costs more than making a small texture, so small objects share a look.
+const BYTES_PER_HEADROOM: u64 = 2 << 20;
 
 type Make = Box<dyn Fn() -> Result<()> + Send>;
 
@@ -128,21 +130,27 @@ impl Gpu {
         })
     }
 
-    /// Runs `allocate`, and says whether it got its memory.
+    /// Runs `allocate`, and says whether it got its memory, of about `bytes`.
     ///
     /// # Safety
     ///
     /// A context is current.
     #[inline]
-    pub(crate) unsafe fn allocating(&self, allocate: impl FnOnce()) -> Result<()> {
-        let _headroom = Headroom::hold(self.kind)?;
+    pub(crate) unsafe fn allocating(&self, bytes: u64, allocate: impl FnOnce()) -> Result<()> {
+        let bytes = bytes.max(PAGE_BYTES);
+        let is_due = self.since_headroom.fetch_add(bytes, Relaxed) + bytes >= BYTES_PER_HEADROOM;
+        let _headroom = is_due.then(|| Headroom::hold(self.kind)).transpose()?;
         // SAFETY: the caller's contract.
         unsafe {
             // What raw calls left behind is no failure of this one.
             let _ = self.check_allocations();
             allocate();
-            self.check_allocations()
+            self.check_allocations()?;
         }
+        if is_due {
+            self.since_headroom.store(0, Relaxed);
+        }
+        Ok(())
     }
 
     /// Deletes the mapped buffers that were dropped, which need not wait for the device's thread.

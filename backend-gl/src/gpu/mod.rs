@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::ffi::{c_char, c_void};
 use std::num::NonZeroU32;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 
@@ -45,6 +45,8 @@ pub(crate) struct Gpu {
     worker: Worker,
     pub(crate) host: Host,
     kind: AdapterKind,
+    /// The bytes allocated since there last was headroom.
+    since_headroom: AtomicU64,
     thread: ThreadId,
     deferred: Mutex<Deferred>,
     pub(crate) batch: RefCell<Batch>,
@@ -94,6 +96,7 @@ impl Gpu {
                 is_zink: renderer.starts_with("zink"),
                 is_llvmpipe: renderer.starts_with("llvmpipe"),
                 kind: crate::adapter::adapter(&gl).kind,
+                since_headroom: AtomicU64::new(0),
                 gl,
                 worker: Worker::new(sibling),
                 host,
