@@ -53,7 +53,7 @@ fn crowded(device: &Device) -> Result<String> {
         let round = || -> Result<f64> {
             device.wait()?;
             let start = Instant::now();
-            let made = (0..200).map(|_| texture(64)).collect::<Result<Vec<_>>>()?;
+            let made = (0..200).map(|_| texture(48)).collect::<Result<Vec<_>>>()?;
             Ok(start.elapsed().as_secs_f64() * 1e6 / made.len() as f64)
         };
         Ok(median((0..21).map(|_| round()).collect::<Result<Vec<_>>>()?))
