@@ -188,7 +188,6 @@ unsafe impl Queue for Driver {
             .iter()
             .filter(|(kind, _)| matches!(kind, Kind::Texture | Kind::BorrowedTexture));
         self.textures.extend(textures.map(|&(_, name)| name));
-        self.textures.sort_unstable();
         // SAFETY: the context is current, and nothing names these objects any more.
         unsafe {
             if !self.textures.is_empty() {

@@ -85,7 +85,7 @@ impl Gpu {
                 Host::Own(context) => context.sibling().inspect_err(no_sibling).ok(),
                 Host::Adopted(_) => None,
             };
-            let renderer = gl.get_parameter_string(glow::RENDERER);
+            let adapter = crate::adapter::adapter(&gl);
             Ok(Arc::new(Self {
                 calls: Calls::load(loader)?,
                 arrays: VertexArraySetup::load(loader)
@@ -93,9 +93,9 @@ impl Gpu {
                 polygon_offset_clamp: calls::polygon_offset_clamp(loader, |name| {
                     gl.supported_extensions().contains(name)
                 }),
-                is_zink: renderer.starts_with("zink"),
-                is_llvmpipe: renderer.starts_with("llvmpipe"),
-                kind: crate::adapter::adapter(&gl).kind,
+                is_zink: adapter.name.starts_with("zink"),
+                is_llvmpipe: adapter.name.starts_with("llvmpipe"),
+                kind: adapter.kind,
                 since_headroom: AtomicU64::new(0),
                 gl,
                 worker: Worker::new(sibling),

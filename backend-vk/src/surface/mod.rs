@@ -66,7 +66,7 @@ struct Swapchain {
     gpu: Arc<Gpu>,
 }
 
-// SAFETY: the swapchain stays on the device's thread, which alone uses the queue.
+// SAFETY: the swapchain stays on the device's thread, and takes the queue's lock to use it.
 unsafe impl Surfaces for Driver {
     fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
         let (gpu, refuse) = (self.gpu.clone(), |why| Err(Error::new(ErrorKind::Unsupported, why)));
@@ -273,7 +273,7 @@ impl Swapchain {
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        // SAFETY: only this thread uses the queue. If the wait fails, nothing runs any more.
+        // SAFETY: the lock guards the queue. If the wait fails, nothing runs any more.
         let _ = unsafe { self.gpu.queue_wait_idle(*self.gpu.queue.lock()) };
     }
 }
