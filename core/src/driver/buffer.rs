@@ -1,5 +1,6 @@
 //! Buffers.
 
+use std::collections::TryReserveError;
 use std::ptr::NonNull;
 
 use super::Object;
@@ -50,20 +51,36 @@ pub unsafe trait Buffers {
 ///
 /// A software driver's memory is that heap. Mesa crashes if it runs out in the middle of a command,
 /// and Rust aborts, so resources must not take the last of it.
-#[derive(Debug)]
-pub struct Headroom(#[expect(dead_code, reason = "held for its destructor")] Vec<u8>);
+#[derive(Debug, Default)]
+pub struct Headroom {
+    whole: Vec<u8>,
+    pieces: Vec<Vec<u8>>,
+}
 
 impl Headroom {
+    /// It is never touched. glibc maps more than 32 MiB afresh, and does not tune itself to it.
+    const BYTES: usize = 40 << 20;
+
     /// Fails with `OutOfMemory` if there is not that much. A GPU needs none.
     #[inline]
     pub fn hold(kind: AdapterKind) -> Result<Self> {
-        let mut room = Vec::new();
-        if kind == AdapterKind::Software {
-            // It is never touched. glibc maps this much afresh, and does not tune itself to it.
-            let held = room.try_reserve_exact(40 << 20).is_ok();
+        let mut room = Self::default();
+        if kind == AdapterKind::Software && room.whole.try_reserve_exact(Self::BYTES).is_err() {
+            let held = room.hold_in_pieces().is_ok();
             ensure!(held, OutOfMemory, "the process is out of memory");
         }
-        Ok(Self(std::hint::black_box(room)))
+        Ok(std::hint::black_box(room))
+    }
+
+    /// What small resources gave back lies between other allocations, and may never join up again.
+    #[cold]
+    fn hold_in_pieces(&mut self) -> Result<(), TryReserveError> {
+        const PIECE_BYTES: usize = 64 << 10;
+        // The address space that is left stays out of the driver's reach too, for compiled shaders.
+        let _ = self.whole.try_reserve_exact(33 << 20);
+        self.pieces.try_reserve_exact(Self::BYTES / PIECE_BYTES)?;
+        self.pieces.resize_with(Self::BYTES / PIECE_BYTES, Vec::new);
+        self.pieces.iter_mut().try_for_each(|piece| piece.try_reserve_exact(PIECE_BYTES))
     }
 }
 
