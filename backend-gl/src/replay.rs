@@ -145,7 +145,7 @@ impl Replayer {
         while let Some(command) = rest.next() {
             // SAFETY: the caller's contract.
             unsafe {
-                let Command::BindPipeline(handle) = *command else {
+                let Command::BindPipeline { pipeline: handle, .. } = *command else {
                     self.rare_command(gpu, list, command, None);
                     continue;
                 };
@@ -264,7 +264,7 @@ impl Replayer {
                             &mut self.shadow.samplers,
                         );
                     }
-                    Command::BindPipeline(_) => return here,
+                    Command::BindPipeline { .. } => return here,
                     _ => self.rare_command(gpu, list, command, Some((pipeline, ty))),
                 }
             }

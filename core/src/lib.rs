@@ -5,45 +5,37 @@
 //! commands.
 
 mod bindings;
-mod block;
 mod buffer;
 mod device;
 pub mod driver;
 mod encoder;
 mod error;
-mod format;
 mod index;
-pub mod matching;
-#[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
-mod maths;
-pub mod mesh;
 mod pipeline;
 mod program;
-pub mod shader;
 mod surface;
-mod text;
 mod texture;
-pub mod vertex;
 
 pub use bindings::*;
-pub use block::Block;
 pub use buffer::{Buffer, BufferDesc, Data, Transient, Upload};
 pub use device::*;
 pub use encoder::*;
-pub use error::{Error, ErrorKind, Result};
-pub use format::{Dimension, Format};
 pub use index::*;
+pub use lockstride_types::{
+    Attribute, Binding, Block, Dimension, Dynamic, Error, ErrorKind, Format, GroupLayout, Index,
+    IndexType, Layout, PerInstance, Result, Step, Streams, Vertex, VertexField, VertexFormat,
+    matching, mesh, shader, vertex,
+};
 pub use pipeline::*;
 pub use program::*;
 pub use surface::*;
 pub use texture::*;
-pub use vertex::{Attribute, Layout, PerInstance, Step, Vertex, VertexField, VertexFormat};
 
 /// What the derives' output names. It is no part of the API.
 #[doc(hidden)]
 pub mod __derive {
-    pub use crate::block::size_of_u32;
     pub use crate::shader::{Member, Origin, Type};
     pub use crate::vertex::builder::{Columns, LayoutBuilder};
     pub use crate::{Binding, Entries, GroupLayout, Resource};
+    pub use lockstride_types::block::size_of_u32;
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use crate::matching::Signature;
 use crate::shader::Shader;
-use crate::{Bindings, Block, GroupLayout, Layout, Vertex};
+use crate::{Bindings, Block, GroupLayout, Streams};
 
 /// Marks a value whose unchecked use relies on `T`'s constants or size. A subtype may have others,
 /// so it must not coerce:
@@ -19,7 +19,7 @@ pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;
 
 /// The types that feed a program. `program!` implements it.
 pub trait Program: 'static {
-    /// A [`Vertex`] type, a tuple of them, `()` or [`Dynamic`].
+    /// A [`Vertex`](crate::Vertex) type, a tuple of them, `()` or [`Dynamic`](crate::Dynamic).
     type Input: Streams;
     /// The value that changes from draw to draw, or `()`.
     type Push: Block;
@@ -61,37 +61,6 @@ unsafe impl<C: Compiled> Compiled for &C {
         C::with_shader(self, f)
     }
 }
-
-/// The input of a program whose vertex layouts are given when its pipeline is made.
-#[derive(Clone, Copy, Debug)]
-pub struct Dynamic;
-
-/// What may follow `input:` in a program.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a program's `input`",
-    note = "give a type that derives `Vertex`, a tuple of up to eight such types, or `dynamic`"
-)]
-pub trait Streams: 'static {
-    /// The layout of each stream, or `None` for [`Dynamic`].
-    const LAYOUTS: Option<&'static [Layout<'static>]>;
-}
-
-impl Streams for Dynamic {
-    const LAYOUTS: Option<&'static [Layout<'static>]> = None;
-}
-
-impl<V: Vertex + 'static> Streams for V {
-    const LAYOUTS: Option<&'static [Layout<'static>]> = Some(&[V::LAYOUT]);
-}
-
-macro_rules! streams {
-    ($(($($v:ident)*))*) => {$(
-        impl<$($v: Vertex + 'static),*> Streams for ($($v,)*) {
-            const LAYOUTS: Option<&'static [Layout<'static>]> = Some(&[$($v::LAYOUT),*]);
-        }
-    )*};
-}
-streams!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
 
 /// The most groups that a program may have.
 pub const MAX_GROUPS: usize = 4;

@@ -4,8 +4,8 @@
 //! same under any name of the crate, and a precompiled file can hold it as text. Raise
 //! `precompiled::VERSION` whenever its shape or its meaning changes.
 
-use lockstride_core::shader::*;
-use lockstride_core::{Dimension, Format};
+use lockstride_types::shader::*;
+use lockstride_types::{Dimension, Format};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 

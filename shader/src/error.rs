@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 
 /// Why a program does not compile.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! From linked SPIR-V to GLSL 450 for OpenGL.
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 use rspirv::spirv::{Decoration, StorageClass};
 use spirv_cross2::compile::CompilableTarget;
 use spirv_cross2::targets::Glsl;

@@ -30,7 +30,7 @@ use std::path::PathBuf;
 use std::thread;
 
 pub use error::{Error, Message};
-pub use lockstride_core::shader::Stage;
+pub use lockstride_types::shader::Stage;
 pub use output::Output;
 pub use sources::{Source, Sources};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bumpalo::Bump;
-use lockstride_core::shader::{self as lent, ResourceKind, Scalar, Shader, Stage};
+use lockstride_types::shader::{self as lent, ResourceKind, Scalar, Shader, Stage};
 
 use crate::types::{Member, Place, Type};
 

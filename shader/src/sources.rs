@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 
 use crate::error::Mistakes;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use lockstride_core::shader::Scalar;
+use lockstride_types::shader::Scalar;
 
 /// A line of source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

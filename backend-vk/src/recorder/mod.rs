@@ -309,9 +309,9 @@ impl Recorder {
                             &[],
                         );
                     }
-                    Command::BindPipeline(handle) => {
+                    Command::BindPipeline { kept, pipeline: handle, .. } => {
                         let new: &Pipeline = handle.get();
-                        self.bind_pipeline(pipeline.replace(new), new);
+                        self.bind_pipeline(pipeline.replace(new), new, kept);
                         (layout, point, push_stages, merges) =
                             (new.layout.raw, new.point, new.push_stages, new.merges);
                     }
@@ -324,10 +324,8 @@ impl Recorder {
     /// Keeps bound the groups that both pipelines start with. Vulkan itself does so only if their
     /// push constants go to the same stages.
     #[inline(never)]
-    unsafe fn bind_pipeline(&mut self, old: Option<&Pipeline>, new: &Pipeline) {
-        let pairs = old.iter().flat_map(|old| &old.sets).zip(&new.sets);
-        let shared = pairs.take(MAX_GROUPS).take_while(|(old, new)| Arc::ptr_eq(old, new)).count();
-        self.groups[shared..].fill(vk::DescriptorSet::null());
+    unsafe fn bind_pipeline(&mut self, old: Option<&Pipeline>, new: &Pipeline, kept: u8) {
+        self.groups[kept.into()..].fill(vk::DescriptorSet::null());
         // SAFETY: the caller is recording, and each group that is left has its set's layout.
         unsafe {
             self.gpu.cmd_bind_pipeline(self.raw, new.point, new.owner.raw);

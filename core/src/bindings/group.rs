@@ -113,7 +113,7 @@ impl Device {
     }
 
     pub(crate) fn new_layout(&self, fields: &GroupLayout<'_>) -> Result<Owned> {
-        GroupLayout::check_counts(std::slice::from_ref(fields), self.limits(), fields.name)?;
+        check_counts(std::slice::from_ref(fields), self.limits(), fields.name)?;
         let bindings = Vec::from_iter(fields.bindings.iter().map(|b| (class(&b.kind), b.count)));
         // SAFETY: the counts are within the limits.
         let object = self.timeline().call(|driver| unsafe { driver.create_layout(&bindings) })?;
@@ -121,33 +121,26 @@ impl Device {
     }
 }
 
-impl GroupLayout<'_> {
-    pub(crate) fn check_counts(groups: &[Self], limits: &Limits, name: &str) -> Result<()> {
-        let count = |wanted| -> u64 {
-            let fields = groups.iter().flat_map(|group| group.bindings);
-            fields.filter(|field| class(&field.kind) == wanted).map(|f| u64::from(f.count)).sum()
-        };
-        within!(
-            limits,
-            max_uniform_buffers,
-            count(Class::Uniform),
-            "the number of uniforms in `{name}`"
-        );
-        within!(
-            limits,
-            max_storage_buffers,
-            count(Class::Storage),
-            "the number of storage blocks in `{name}`"
-        );
-        within!(limits, max_textures, count(Class::Sampled), "the number of samplers in `{name}`");
-        within!(
-            limits,
-            max_storage_images,
-            count(Class::Image),
-            "the number of images in `{name}`"
-        );
-        Ok(())
-    }
+pub(crate) fn check_counts(groups: &[GroupLayout<'_>], limits: &Limits, name: &str) -> Result<()> {
+    let count = |wanted| -> u64 {
+        let fields = groups.iter().flat_map(|group| group.bindings);
+        fields.filter(|field| class(&field.kind) == wanted).map(|f| u64::from(f.count)).sum()
+    };
+    within!(
+        limits,
+        max_uniform_buffers,
+        count(Class::Uniform),
+        "the number of uniforms in `{name}`"
+    );
+    within!(
+        limits,
+        max_storage_buffers,
+        count(Class::Storage),
+        "the number of storage blocks in `{name}`"
+    );
+    within!(limits, max_textures, count(Class::Sampled), "the number of samplers in `{name}`");
+    within!(limits, max_storage_images, count(Class::Image), "the number of images in `{name}`");
+    Ok(())
 }
 
 fn class(kind: &ResourceKind<'_>) -> Class {

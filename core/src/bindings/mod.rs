@@ -8,9 +8,10 @@ pub use entries::Entries;
 pub(crate) use entries::{Use, resolve};
 pub use fields::*;
 pub use group::Group;
-pub(crate) use group::{GroupRecord, RawGroup};
+pub(crate) use group::{GroupRecord, RawGroup, check_counts};
 
 use crate::shader::ResourceKind;
+use crate::{Binding, GroupLayout};
 
 /// A struct of resources that a shader reads by name. Derive it.
 pub trait Bindings: 'static {
@@ -19,28 +20,6 @@ pub trait Bindings: 'static {
 
     /// Calls [`Resource::collect`] on each field, in order.
     fn collect<'a>(&'a self, entries: &mut Entries<'_, 'a>);
-}
-
-/// The fields of a [`Bindings`] struct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GroupLayout<'a> {
-    /// The struct's name.
-    pub name: &'a str,
-    /// One entry for each field.
-    pub bindings: &'a [Binding<'a>],
-}
-
-/// One field of a [`Bindings`] struct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Binding<'a> {
-    /// The field's name.
-    pub name: &'a str,
-    /// Other names that shaders know it by.
-    pub renames: &'a [&'a str],
-    /// What it holds.
-    pub kind: ResourceKind<'a>,
-    /// The length of an array; otherwise 1.
-    pub count: u32,
 }
 
 /// A type that a field of a [`Bindings`] struct may have.

@@ -151,11 +151,11 @@ pub struct Target {
 #[repr(u8)]
 #[expect(missing_docs, reason = "each variant explains its fields")]
 pub enum Command {
-    /// Binds a pipeline. Vertices, indices and `push` data are then bound anew. A group stays bound
-    /// if its layout, and all layouts before it, are those of the previous pipeline.
-    BindPipeline(Handle),
-    /// Binds a group. `key` is for the core.
-    BindGroup { set: u8, key: u32, group: Handle },
+    /// Binds a pipeline. Vertices, indices and `push` data are then bound anew. So are groups, but
+    /// for the first `kept` sets, whose layouts are those of the previous pipeline.
+    BindPipeline { kept: u8, pipeline: Handle, note: Note },
+    /// Binds a group.
+    BindGroup { set: u8, group: Handle, note: Note },
     /// Binds [`List::entries`]`[start..end]` as a group.
     BindEntries { set: u8, start: u32, end: u32 },
     /// Binds a vertex stream.
@@ -191,6 +191,10 @@ pub enum Command {
     /// Closes a scope.
     PopScope,
 }
+
+/// What the core remembers of a command. It means nothing to a backend.
+#[derive(Clone, Copy, Debug)]
+pub struct Note(pub(crate) usize);
 
 const _: () = assert!(size_of::<Command>() == 24);
 

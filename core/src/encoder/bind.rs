@@ -4,7 +4,7 @@ use std::ptr;
 
 use super::Recording;
 use crate::bindings::{RawGroup, Use, resolve};
-use crate::driver::{BufferRange, Command, Handle};
+use crate::driver::{BufferRange, Command, Handle, Note};
 use crate::error::{cold, error};
 use crate::pipeline::{PushPlan, PushRoute, RawPipeline};
 use crate::{Block, Entries, Error, GroupLayout, IndexType, MAX_GROUPS, MAX_STREAMS, Result};
@@ -83,20 +83,24 @@ fn missing_error(missing: u8, pipeline: &RawPipeline, groups: &[GroupLayout<'_>]
 impl Recording {
     pub(super) fn bind_pipeline(&mut self, pipeline: &RawPipeline) {
         let (commands, bound) = (&mut self.list.commands, &mut self.bound);
-        commands.push(Command::BindPipeline(pipeline.owned.handle));
+        let pairs = bound.sets[..bound.set_count].iter().zip(&pipeline.layouts);
+        let kept = pairs.take_while(|(slot, layout)| slot.0 == **layout).count() as u8;
+        commands.push(Command::BindPipeline {
+            kept,
+            pipeline: pipeline.owned.handle,
+            note: Note(0),
+        });
         bound.pending = if pipeline.push.size > 0 { PUSH } else { 0 };
         if pipeline.closes_loop || pipeline.reads_base_vertex {
             bound.pending |= EMULATED;
         }
         // Once one layout differs, the backend loses the later groups, so they are bound again.
-        let mut intact = true;
         for (set, (slot, &layout)) in bound.sets.iter_mut().zip(&pipeline.layouts).enumerate() {
-            intact &= slot.0 == layout && set < bound.set_count;
             if slot.0 != layout {
                 *slot = (layout, None);
             }
             match slot.1 {
-                Some(command) if !intact => commands.push(command),
+                Some(command) if set >= kept.into() => commands.push(command),
                 Some(_) => {}
                 None => bound.pending |= pipeline.used_sets & 1 << set,
             }
@@ -131,7 +135,11 @@ impl Recording {
         }
         self.set_group(
             set,
-            Command::BindGroup { set: set as u8, key: group.key, group: group.handle },
+            Command::BindGroup {
+                set: set as u8,
+                note: Note(group.key as usize),
+                group: group.handle,
+            },
         );
         Ok(())
     }

@@ -127,8 +127,9 @@ impl Recording {
                     | Command::DrawIndirect { buffer, .. },
                     _,
                 ) => _ = seen.insert((buffer, false), false),
-                (Command::BindGroup { key, .. }, Some(state)) => {
-                    let record = state.lifetimes.get(key).and_then(|o| o.owner.downcast_ref());
+                (Command::BindGroup { note, .. }, Some(state)) => {
+                    let record =
+                        state.lifetimes.get(note.0 as u32).and_then(|o| o.owner.downcast_ref());
                     let uses = record.into_iter().flat_map(|record: &GroupRecord| &*record.uses);
                     seen.extend(uses.map(|usage| (usage.resource, false)));
                 }

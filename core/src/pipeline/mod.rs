@@ -27,7 +27,7 @@ use crate::matching::{Signature, link};
 use crate::program::Invariant;
 use crate::program::sealed::Tuple;
 use crate::shader::{PUSH_CONSTANT_BYTES, Shader};
-use crate::{Buffer, Compiled, Device, GroupLayout, MAX_GROUPS, Program, Result, Step};
+use crate::{Buffer, Compiled, Device, MAX_GROUPS, Program, Result, Step};
 
 /// The most colour targets that a pass may have on any device.
 pub const MAX_COLOR_TARGETS: usize = 8;
@@ -148,7 +148,7 @@ impl Device {
 
         let groups = layouts.len() + usize::from(interface.push.size > PUSH_CONSTANT_BYTES);
         within!(self.limits(), max_groups, groups, "the number of groups of {label}");
-        GroupLayout::check_counts(signature.groups, self.limits(), name)?;
+        crate::bindings::check_counts(signature.groups, self.limits(), name)?;
         let constants = check.constants(desc.constants)?;
         let state = match interface.workgroup {
             Some(workgroup) => check.workgroup(workgroup, &constants).map(|()| None)?,

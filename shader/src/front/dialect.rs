@@ -1,6 +1,6 @@
 //! Words that mean one thing in OpenGL's GLSL and another, or nothing, in Vulkan's.
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 
 use super::tokens::{Edits, Token, tokens};
 

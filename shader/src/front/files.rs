@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 
 use crate::error::stage_name;
 use crate::types::Place;

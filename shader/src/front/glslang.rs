@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Once;
 
 use glslang_sys::*;
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 
 use super::limits::limits;
 

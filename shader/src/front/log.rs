@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 
 use super::files::Files;
 use crate::error::Mistakes;

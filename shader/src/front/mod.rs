@@ -15,7 +15,7 @@ use std::path::PathBuf;
 pub(crate) use declarations::{Declaration, Declarations};
 use files::Files;
 pub(crate) use initialisers::Values;
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 
 use crate::Sources;
 use crate::error::Mistakes;

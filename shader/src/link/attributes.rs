@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lockstride_core::shader::Scalar;
+use lockstride_types::shader::Scalar;
 use rspirv::spirv::{Decoration, StorageClass};
 
 use super::Unit;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lockstride_core::shader::Scalar;
+use lockstride_types::shader::Scalar;
 use rspirv::spirv::Decoration;
 
 use super::Unit;

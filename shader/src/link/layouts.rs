@@ -1,6 +1,6 @@
 //! The layout qualifiers of geometry, tessellation and compute stages.
 
-use lockstride_core::shader::{Geometry, Primitive, Tessellation, Workgroup};
+use lockstride_types::shader::{Geometry, Primitive, Tessellation, Workgroup};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
 
 use super::Unit;

@@ -12,7 +12,7 @@ mod textures;
 mod unit;
 mod varyings;
 
-use lockstride_core::shader::{Interface, Push, Sizes, Stage};
+use lockstride_types::shader::{Interface, Push, Sizes, Stage};
 use portable::VULKAN_ONLY;
 use rspirv::spirv::{BuiltIn, StorageClass};
 pub(crate) use unit::Unit;

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use lockstride_core::shader::{MAX_PUSH_BYTES, PUSH_CONSTANT_BYTES};
+use lockstride_types::shader::{MAX_PUSH_BYTES, PUSH_CONSTANT_BYTES};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 

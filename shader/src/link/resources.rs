@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 use rspirv::spirv::{Decoration, StorageClass};
 
 use super::{Unit, textures};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lockstride_core::shader::Operator;
+use lockstride_types::shader::Operator;
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
 use super::Unit;

@@ -1,7 +1,7 @@
 //! The kinds of samplers and storage images.
 
-use lockstride_core::shader::ResourceKind;
-use lockstride_core::{Dimension, Format};
+use lockstride_types::shader::ResourceKind;
+use lockstride_types::{Dimension, Format};
 use rspirv::spirv::{Dim, ImageFormat, Op};
 
 use super::Unit;

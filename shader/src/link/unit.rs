@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use lockstride_core::shader::{Scalar, Stage};
+use lockstride_types::shader::{Scalar, Stage};
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
 
 use crate::front::{Declaration, Declarations, Values};

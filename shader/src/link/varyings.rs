@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use lockstride_core::shader::Stage;
+use lockstride_types::shader::Stage;
 use rspirv::spirv::{Decoration, StorageClass, Word};
 
 use super::Unit;

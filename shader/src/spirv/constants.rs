@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lockstride_core::shader::Term;
+use lockstride_types::shader::Term;
 use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Op, Word};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lockstride_core::shader::{Operator, Term};
+use lockstride_types::shader::{Operator, Term};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, Op, Word};
 

@@ -1,7 +1,7 @@
 //! Inputs, outputs, resources and constants.
 
-use lockstride_core::shader::{ResourceKind, Scalar, Type};
-use lockstride_core::{Dimension, Format};
+use lockstride_types::shader::{ResourceKind, Scalar, Type};
+use lockstride_types::{Dimension, Format};
 
 use super::*;
 

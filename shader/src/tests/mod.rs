@@ -6,7 +6,7 @@ mod messages;
 mod push;
 mod stages;
 
-use lockstride_core::shader::Shader;
+use lockstride_types::shader::Shader;
 use rspirv::dr;
 
 use crate::{Source, Sources, Stage, compile};

@@ -1,6 +1,6 @@
 //! The one block of push constants and loose uniforms.
 
-use lockstride_core::shader::{Scalar, Type};
+use lockstride_types::shader::{Scalar, Type};
 
 use super::*;
 

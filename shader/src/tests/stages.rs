@@ -1,6 +1,6 @@
 //! Each stage against the next.
 
-use lockstride_core::shader::Primitive;
+use lockstride_types::shader::Primitive;
 
 use super::*;
 

@@ -10,7 +10,7 @@ use super::VertexFormat;
 /// known only at run time, build it:
 ///
 /// ```
-/// use lockstride_core::{Attribute, Layout, VertexFormat};
+/// use lockstride::{Attribute, Layout, VertexFormat};
 ///
 /// let attributes = [
 ///     Attribute::new("position", 0, VertexFormat::Float32x3).at(0),

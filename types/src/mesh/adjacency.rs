@@ -4,13 +4,12 @@
 
 use std::collections::HashMap;
 
-use crate::error::{ensure, error};
-use crate::{Index, Result};
+use crate::{Error, ErrorKind, Index, Result};
 
 /// No edge, or no point.
 const NONE: u32 = u32::MAX;
 
-/// Turns a triangle list into [`TrianglesAdjacency`](crate::Topology::TrianglesAdjacency) indices:
+/// Turns a triangle list into `TrianglesAdjacency` indices:
 /// each corner, followed by the far corner of the triangle across the edge that starts there.
 ///
 /// - Vertices with exactly equal positions are one point, so seams in normals or texture
@@ -27,9 +26,9 @@ const NONE: u32 = u32::MAX;
 ///
 /// ```
 /// let square = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
-/// let indices = lockstride_core::mesh::triangle_adjacency(&[0u16, 1, 2, 2, 1, 3], &square, |v| *v)?;
+/// let indices = lockstride::mesh::triangle_adjacency(&[0u16, 1, 2, 2, 1, 3], &square, |v| *v)?;
 /// assert_eq!(indices, [0, 2, 1, 3, 2, 1, /**/ 2, 0, 1, 2, 3, 1]);
-/// # Ok::<(), lockstride_core::Error>(())
+/// # Ok::<(), lockstride::Error>(())
 /// ```
 pub fn triangle_adjacency<I: Index, V, P: Into<[f32; 3]>>(
     indices: &[I],
@@ -37,7 +36,10 @@ pub fn triangle_adjacency<I: Index, V, P: Into<[f32; 3]>>(
     position: impl Fn(&V) -> P,
 ) -> Result<Vec<I>> {
     let count = indices.len() / 3 * 3;
-    ensure!(count < NONE as usize, Size, "{count} indices are more than a draw can take");
+    if count >= NONE as usize {
+        let message = format_args!("{count} indices are more than a draw can take");
+        return Err(Error::new(ErrorKind::Size, message));
+    }
     let indices = &indices[..count];
     let (points, point_count) = weld(indices, vertices, |vertex| position(vertex).into())?;
     let across = pair_edges(&points, point_count);
@@ -62,7 +64,8 @@ fn weld<I: Index, V>(
     for (at, &index) in indices.iter().enumerate() {
         let index = index.into() as usize;
         let point = by_vertex.get_mut(index).ok_or_else(|| {
-            error!(OutOfRange, "index {at} is {index}, but there are {len} vertices")
+            let message = format_args!("index {at} is {index}, but there are {len} vertices");
+            Error::new(ErrorKind::OutOfRange, message)
         })?;
         if *point == NONE {
             // Adding zero turns -0 into 0.
@@ -118,7 +121,6 @@ fn pair_edges(points: &[u32], point_count: usize) -> Vec<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorKind;
 
     /// The far corners of a mesh whose vertices are all apart.
     fn far_corners(indices: &[u8]) -> Vec<u8> {

@@ -1,16 +1,19 @@
 //! How the bytes of a vertex buffer become shader inputs.
 
-pub(crate) mod builder;
+#[doc(hidden)]
+pub mod builder;
 mod check;
 mod field;
 mod format;
 mod layout;
+mod streams;
 
 use builder::{Columns, LayoutBuilder};
 pub use check::{LayoutError, MAX_ATTRIBUTES};
 pub use field::VertexField;
 pub use format::{Component, Conversion, GlCall, GlFormat, VertexFormat};
 pub use layout::{Attribute, Layout, Step, join_streams};
+pub use streams::{Dynamic, Streams};
 
 /// A type whose fields a vertex shader can read. Derive it.
 ///

@@ -7,7 +7,7 @@ use super::VertexFormat;
 /// Implement it for a type of your own:
 ///
 /// ```
-/// use lockstride_core::{VertexField, VertexFormat};
+/// use lockstride::{VertexField, VertexFormat};
 ///
 /// #[repr(transparent)]
 /// struct PackedNormal(u32);

@@ -3,7 +3,7 @@
 use super::{Scalar, Type};
 use crate::{Dimension, Format};
 
-/// What a binding holds. Shaders and [`Bindings`](crate::Bindings) are both described by it.
+/// What a binding holds. Shaders and `Bindings` are both described by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResourceKind<'a> {
     /// A uniform block.

@@ -2,13 +2,13 @@
 
 use crate::Index;
 
-/// The indices of a [`LineStrip`](crate::Topology::LineStrip) that draws `indices` as a loop.
+/// The indices of a `LineStrip` that draws `indices` as a loop.
 ///
-/// Use it for what [`LineLoop`](crate::Topology::LineLoop) refuses: indirect draws and primitive
+/// Use it for what `LineLoop` refuses: indirect draws and primitive
 /// restart. With `restart`, [`Index::RESTART`] separates loops, and each is closed on its own.
 ///
 /// ```
-/// use lockstride_core::mesh::close_loop;
+/// use lockstride::mesh::close_loop;
 ///
 /// assert_eq!(close_loop(&[0u8, 1, 2], false), [0, 1, 2, 0]);
 /// assert_eq!(close_loop(&[0u8, 1, 2, 255, 3, 4, 5], true), [0, 1, 2, 0, 255, 3, 4, 5, 3]);

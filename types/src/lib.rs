@@ -1,0 +1,26 @@
+//! The part of lockstride that needs no device: vertex and block layouts, compiled programs, and the
+//! matcher that compares them.
+//!
+//! Applications depend on `lockstride`, which re-exports what they need of this.
+
+pub mod block;
+mod error;
+mod format;
+mod group;
+mod index;
+pub mod matching;
+#[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
+mod maths;
+pub mod mesh;
+pub mod shader;
+mod text;
+pub mod vertex;
+
+pub use block::Block;
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Dimension, Format};
+pub use group::{Binding, GroupLayout};
+pub use index::{Index, IndexType};
+pub use vertex::{
+    Attribute, Dynamic, Layout, PerInstance, Step, Streams, Vertex, VertexField, VertexFormat,
+};
