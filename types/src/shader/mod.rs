@@ -4,11 +4,14 @@
 //! made by `program!` and programs compiled at run time.
 
 mod interface;
+mod owned;
 mod resource;
 mod sizes;
+mod stored;
 mod types;
 
 pub use interface::*;
+pub use owned::OwnedShader;
 pub use resource::*;
 pub use sizes::*;
 pub use types::*;
