@@ -10,7 +10,7 @@ use crate::convert;
 use crate::gpu::Gpu;
 
 /// The most texture units that the backend uses.
-pub(crate) const TEXTURE_UNITS: usize = 64;
+pub(crate) const TEXTURE_UNITS: usize = 192;
 
 pub(crate) unsafe fn check_usable(gl: &glow::Context) -> Result<()> {
     let version = gl.version();
@@ -107,16 +107,40 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
     ]) / 4
         - 1;
     ours.max_groups = MAX_GROUPS as u32 + 1;
-    ours.max_textures = least(&[glow::MAX_TEXTURE_IMAGE_UNITS]).min(TEXTURE_UNITS as u32);
-    // One is for `push` data.
+    // Each field of a group takes a binding point, used or not. One is for `push` data.
+    ours.max_bound_textures =
+        least(&[glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS]).min(TEXTURE_UNITS as u32);
+    ours.max_bound_uniform_buffers = least(&[glow::MAX_UNIFORM_BUFFER_BINDINGS]) - 1;
+    ours.max_bound_storage_buffers = least(&[glow::MAX_SHADER_STORAGE_BUFFER_BINDINGS]);
+    ours.max_bound_storage_images = least(&[glow::MAX_IMAGE_UNITS]);
+    ours.max_textures = ours.max_bound_textures.min(least(&[
+        glow::MAX_VERTEX_TEXTURE_IMAGE_UNITS,
+        glow::MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS,
+        glow::MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS,
+        glow::MAX_GEOMETRY_TEXTURE_IMAGE_UNITS,
+        glow::MAX_TEXTURE_IMAGE_UNITS,
+        glow::MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
+    ]));
     ours.max_uniform_buffers = least(&[
+        glow::MAX_UNIFORM_BUFFER_BINDINGS,
         glow::MAX_VERTEX_UNIFORM_BLOCKS,
+        glow::MAX_TESS_CONTROL_UNIFORM_BLOCKS,
+        glow::MAX_TESS_EVALUATION_UNIFORM_BLOCKS,
+        glow::MAX_GEOMETRY_UNIFORM_BLOCKS,
         glow::MAX_FRAGMENT_UNIFORM_BLOCKS,
         glow::MAX_COMPUTE_UNIFORM_BLOCKS,
     ]) - 1;
-    ours.max_storage_buffers =
-        least(&[glow::MAX_SHADER_STORAGE_BUFFER_BINDINGS, glow::MAX_COMPUTE_SHADER_STORAGE_BLOCKS]);
-    ours.max_storage_images = least(&[glow::MAX_IMAGE_UNITS, glow::MAX_COMPUTE_IMAGE_UNIFORMS]);
+    // OpenGL promises storage only to these two stages. Linking refuses what another lacks.
+    ours.max_storage_buffers = least(&[
+        glow::MAX_SHADER_STORAGE_BUFFER_BINDINGS,
+        glow::MAX_FRAGMENT_SHADER_STORAGE_BLOCKS,
+        glow::MAX_COMPUTE_SHADER_STORAGE_BLOCKS,
+    ]);
+    ours.max_storage_images = least(&[
+        glow::MAX_IMAGE_UNITS,
+        glow::MAX_FRAGMENT_IMAGE_UNIFORMS,
+        glow::MAX_COMPUTE_IMAGE_UNIFORMS,
+    ]);
     ours.max_samplers = u32::MAX;
     ours.max_geometry_vertices = least(&[glow::MAX_GEOMETRY_OUTPUT_VERTICES]);
     ours.max_geometry_components = least(&[glow::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS]);
@@ -171,7 +195,8 @@ unsafe fn support(gpu: &Gpu, format: Format) -> FormatSupport {
     support.set(FormatSupport::FILTER, float);
     support.set(FormatSupport::TARGET, target);
     support.set(FormatSupport::BLEND | FormatSupport::GENERATE_MIPS, target && plain && float);
-    support.set(FormatSupport::STORAGE, plain && !format.is_srgb() && format != Format::Bgra8Unorm);
+    // It lies in memory as RGBA. The core rules out the formats that GLSL has no name for.
+    support.set(FormatSupport::STORAGE, format != Format::Bgra8Unorm);
     if target {
         let mut counts = [0; 16];
         ask(glow::TEXTURE_2D_MULTISAMPLE, glow::SAMPLES, &mut counts);

@@ -16,7 +16,12 @@ use crate::{buffer, convert};
 pub(crate) const PUSH_UNIT: u32 = 0;
 
 pub(crate) type Layout = Vec<(Class, u32)>;
-pub(crate) type Group = Box<[Entry]>;
+
+pub(crate) struct Group {
+    pub(crate) entries: Box<[Entry]>,
+    /// Keeps its handle from another layout.
+    pub(crate) _layout: Arc<Layout>,
+}
 
 /// The next unit of each class.
 #[derive(Clone, Copy)]
@@ -114,7 +119,7 @@ pub(crate) unsafe fn bind_range(
 /// # Safety
 ///
 /// The context is current, and the description is checked.
-pub(crate) unsafe fn sampler(gpu: &Arc<Gpu>, desc: &SamplerDesc) -> Result<Object> {
+pub(crate) unsafe fn sampler(gpu: &Arc<Gpu>, desc: &SamplerDesc, label: &str) -> Result<Object> {
     let mut name = 0;
     // SAFETY: the caller's contract.
     unsafe {
@@ -133,6 +138,7 @@ pub(crate) unsafe fn sampler(gpu: &Arc<Gpu>, desc: &SamplerDesc) -> Result<Objec
         if desc.anisotropy > 1 {
             gpu.sampler_parameter_f32(raw, glow::TEXTURE_MAX_ANISOTROPY, desc.anisotropy as f32);
         }
+        gpu.label(glow::SAMPLER, raw.0, label);
         Ok(Object {
             handle: Handle(name.into()),
             owner: Arc::new(Name::of(gpu, Kind::Sampler, raw.0)),

@@ -4,13 +4,15 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use glow::HasContext;
-use lockstride_core::driver::{Class, Entry, Graphics, Handle, Object, PipelineInfo, Pipelines};
+use lockstride_core::driver::{
+    Class, Entry, Graphics, Handle, Object, PipelineInfo, Pipelines, VertexInput,
+};
 use lockstride_core::{
-    Error, ErrorKind, MAX_GROUPS, MAX_STREAMS, PipelineState, Result, SamplerDesc, Value,
+    Error, ErrorKind, MAX_GROUPS, MAX_STREAMS, PipelineState, Result, SamplerDesc, Step, Value,
     VertexFormat,
 };
 
-use crate::driver::Driver;
+use crate::driver::Factory;
 use crate::gpu::{Gpu, Kind, Name};
 use crate::group::{self, Group, Layout, PUSH_UNIT, Units};
 use crate::{convert, set_attribute};
@@ -28,10 +30,14 @@ pub(crate) struct Pipeline {
     pub(crate) units: [Units; MAX_GROUPS],
     /// Whether its draws may join in one multi-draw.
     pub(crate) merges: bool,
+    steps: Vec<Step>,
+    attributes: Vec<VertexInput>,
+    /// Keeps their handles from other layouts.
+    _layouts: Vec<Arc<Layout>>,
 }
 
 // SAFETY: each method makes the context current first.
-unsafe impl Pipelines for Driver {
+unsafe impl Pipelines for Factory {
     fn push_constant_bytes(&self) -> u32 {
         0
     }
@@ -40,9 +46,8 @@ unsafe impl Pipelines for Driver {
         true
     }
 
-    unsafe fn create_pipeline(&mut self, info: &PipelineInfo<'_>) -> Result<Object> {
-        let (gpu, interface) = (&self.gpu, &info.shader.interface);
-        gpu.enter()?;
+    unsafe fn create_pipeline(&self, info: &PipelineInfo<'_>) -> Result<Object> {
+        let (gpu, interface) = (&self.0, &info.shader.interface);
         let (mut units, mut next, mut unit_of) =
             ([Units::FIRST; MAX_GROUPS], Units::FIRST, Vec::new());
         for (first, layout) in units.iter_mut().zip(info.layouts) {
@@ -63,7 +68,11 @@ unsafe impl Pipelines for Driver {
         }
         let mut pipeline = Pipeline {
             // SAFETY: the context is current.
-            program: unsafe { link(gpu, info, &header) }?,
+            program: gpu.at_once(|| unsafe { link(gpu, info, &header) })?,
+            // SAFETY: the core passes live layouts.
+            _layouts: info.layouts.iter().map(|layout| unsafe { layout.share() }).collect(),
+            steps: Vec::new(),
+            attributes: Vec::new(),
             array: Name::new(gpu, Kind::VertexArray),
             strides: [0; _],
             state,
@@ -73,44 +82,54 @@ unsafe impl Pipelines for Driver {
             merges: interface.lets_draws_merge(),
         };
         if let Some(Graphics { streams, attributes, .. }) = info.graphics {
-            // SAFETY: the context is current, and the core checked the input against its limits.
-            unsafe {
-                let array = gpu.create_named_vertex_array().map_err(|_| gpu.failure())?;
-                pipeline.array.set(array.0);
-                // Not direct state access: Intel's Windows driver mishandles a vertex array that
-                // was never bound. Each pass binds its own anew.
-                gpu.bind_vertex_array(Some(array));
-                for (binding, &(stride, step)) in streams.iter().enumerate() {
-                    pipeline.strides[binding] = stride as i32;
-                    gpu.arrays.set_step(array, binding as u32, step);
-                }
-                for input in attributes {
-                    set_attribute(
-                        gpu,
-                        array,
-                        input.location,
-                        input.stream,
-                        input.offset,
-                        input.format,
-                    );
-                }
+            for (binding, &(stride, step)) in streams.iter().enumerate() {
+                pipeline.strides[binding] = stride as i32;
+                pipeline.steps.push(step);
             }
+            pipeline.attributes = attributes.into();
         }
         Ok(Object::new(Arc::new(pipeline)))
     }
 
-    unsafe fn create_layout(&mut self, bindings: &[(Class, u32)]) -> Result<Object> {
+    unsafe fn create_layout(&self, bindings: &[(Class, u32)]) -> Result<Object> {
         Ok(Object::new(Arc::new(Layout::from(bindings))))
     }
 
-    unsafe fn create_group(&mut self, _: Handle, entries: &[Entry]) -> Result<Object> {
-        Ok(Object::new(Arc::new(Group::from(entries))))
+    unsafe fn create_group(&self, layout: Handle, entries: &[Entry], _: &str) -> Result<Object> {
+        // OpenGL has no object for a group, and so nothing to label.
+        // SAFETY: the core passes a live layout.
+        let _layout = unsafe { layout.share() };
+        Ok(Object::new(Arc::new(Group { entries: entries.into(), _layout })))
     }
 
-    unsafe fn create_sampler(&mut self, desc: &SamplerDesc) -> Result<Object> {
-        self.gpu.enter()?;
-        // SAFETY: the context is current, and the core checked the description.
-        unsafe { group::sampler(&self.gpu, desc) }
+    unsafe fn create_sampler(&self, desc: &SamplerDesc, label: &str) -> Result<Object> {
+        // SAFETY: a context is current, and the core checked the description.
+        self.0.at_once(|| unsafe { group::sampler(&self.0, desc, label) })
+    }
+}
+
+impl Pipeline {
+    /// Contexts share no vertex arrays, so the first draw makes it. The submit reports a failure.
+    ///
+    /// # Safety
+    ///
+    /// The device's context is current.
+    #[cold]
+    pub(crate) unsafe fn make_array(&self, gpu: &Gpu) -> Option<glow::VertexArray> {
+        // SAFETY: the caller's contract. The core checked the input against the limits.
+        unsafe {
+            let array = gpu.create_named_vertex_array().ok()?;
+            self.array.set(array.0);
+            // Intel's Windows driver mishandles a vertex array that was never bound.
+            gpu.bind_vertex_array(Some(array));
+            for (binding, &step) in (0..).zip(&self.steps) {
+                gpu.arrays.set_step(array, binding, step);
+            }
+            for &VertexInput { location, stream, offset, format } in &self.attributes {
+                set_attribute(gpu, array, location, stream, offset, format);
+            }
+            Some(array)
+        }
     }
 }
 

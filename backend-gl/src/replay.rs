@@ -259,7 +259,7 @@ impl Replayer {
                     Command::BindGroup { set, group, .. } => {
                         group::bind(
                             gpu,
-                            group.get::<Group>(),
+                            &group.get::<Group>().entries,
                             pipeline.units[usize::from(set)],
                             &mut self.shadow.samplers,
                         );
@@ -277,6 +277,7 @@ impl Replayer {
             gpu.use_program(pipeline.program.get().map(NativeProgram));
             if let Some(state) = &pipeline.state {
                 let array = pipeline.array.get().map(NativeVertexArray);
+                let array = array.or_else(|| pipeline.make_array(gpu));
                 gpu.bind_vertex_array(array);
                 self.arrays.extend(array);
                 self.shadow.apply(gpu, state);

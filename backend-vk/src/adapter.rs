@@ -223,9 +223,6 @@ impl Physical {
     fn limits(&self) -> Limits {
         let (vk, core, mut ours) = (&self.limits, &self.features.core, Limits::PORTABLE);
         let target = vk.max_framebuffer_width.min(vk.max_framebuffer_height);
-        // Every binding is visible to every stage, and all kinds share two more limits.
-        let share = vk.max_per_stage_resources.saturating_sub(9).min(self.largest_set) / 4;
-        let per_stage = |stage: u32, set: u32| stage.min(set).min(share.max(16));
         // This leaves room for the padding of buffers and mapped chunks.
         ours.max_resource_bytes =
             self.largest_allocation.saturating_sub(1 << 20).min(u32::MAX.into()) as u32;
@@ -257,24 +254,12 @@ impl Physical {
         .min()
         .map_or(0, |components| components / 4 - 1);
         ours.max_groups = vk.max_bound_descriptor_sets;
-        ours.max_textures = per_stage(
-            vk.max_per_stage_descriptor_sampled_images,
-            vk.max_descriptor_set_sampled_images,
-        )
-        .min(per_stage(vk.max_per_stage_descriptor_samplers, vk.max_descriptor_set_samplers));
-        // One is for large `push` data.
-        ours.max_uniform_buffers = per_stage(
-            vk.max_per_stage_descriptor_uniform_buffers,
-            vk.max_descriptor_set_uniform_buffers,
-        ) - 1;
-        ours.max_storage_buffers = per_stage(
-            vk.max_per_stage_descriptor_storage_buffers,
-            vk.max_descriptor_set_storage_buffers,
-        );
-        ours.max_storage_images = per_stage(
-            vk.max_per_stage_descriptor_storage_images,
-            vk.max_descriptor_set_storage_images,
-        );
+        // A group serves every program, so each binding is visible to, and counts for, every stage.
+        let [textures, uniforms, blocks, images] = self.descriptors();
+        (ours.max_textures, ours.max_bound_textures) = (textures, textures);
+        (ours.max_uniform_buffers, ours.max_bound_uniform_buffers) = (uniforms, uniforms);
+        (ours.max_storage_buffers, ours.max_bound_storage_buffers) = (blocks, blocks);
+        (ours.max_storage_images, ours.max_bound_storage_images) = (images, images);
         ours.max_samplers = vk.max_sampler_allocation_count;
         ours.max_anisotropy =
             if core.sampler_anisotropy != 0 { vk.max_sampler_anisotropy as u32 } else { 1 };
@@ -294,6 +279,25 @@ impl Physical {
         ours.storage_alignment = vk.min_storage_buffer_offset_alignment as u32;
         ours.vertex_stride_alignment = self.subset.map_or(1, |subset| subset.stride_alignment);
         ours
+    }
+
+    /// The most textures, uniform blocks, storage blocks and images in one pipeline layout.
+    fn descriptors(&self) -> [u32; 4] {
+        let vk = &self.limits;
+        let samplers = vk.max_per_stage_descriptor_samplers.min(vk.max_descriptor_set_samplers);
+        let sampled = vk.max_per_stage_descriptor_sampled_images.min(samplers);
+        let each = [
+            sampled.min(vk.max_descriptor_set_sampled_images),
+            vk.max_per_stage_descriptor_uniform_buffers.min(vk.max_descriptor_set_uniform_buffers),
+            vk.max_per_stage_descriptor_storage_buffers.min(vk.max_descriptor_set_storage_buffers),
+            vk.max_per_stage_descriptor_storage_images.min(vk.max_descriptor_set_storage_images),
+        ];
+        // Colour targets are among a fragment stage's resources.
+        let targets = vk.max_color_attachments.min(MAX_COLOR_TARGETS as u32);
+        let together = vk.max_per_stage_resources.saturating_sub(targets).min(self.largest_set);
+        let [textures, uniforms, blocks, images] = share(together, each);
+        // One is for large `push` data.
+        [textures, uniforms.saturating_sub(1), blocks, images]
     }
 
     fn support(&self, instance: &ash::Instance, format: Format) -> FormatSupport {
@@ -382,6 +386,17 @@ fn breaks_with_robustness2(device: &vk::PhysicalDeviceProperties, driver: vk::Dr
         && device.driver_version < (101 << 14 | 2115)
 }
 
+/// Lowers the largest of `wants`, and no further than it takes for their sum to fit in `total`.
+fn share<const N: usize>(mut total: u32, mut wants: [u32; N]) -> [u32; N] {
+    let mut smallest_first = wants.each_mut();
+    smallest_first.sort();
+    for (served, want) in smallest_first.into_iter().enumerate() {
+        *want = (*want).min(total / (N - served) as u32);
+        total -= *want;
+    }
+    wants
+}
+
 fn set<F, S: FromIterator<F>>(flags: impl IntoIterator<Item = (bool, F)>) -> S {
     flags.into_iter().filter_map(|(on, flag)| on.then_some(flag)).collect()
 }
@@ -397,4 +412,11 @@ fn kind(ty: vk::PhysicalDeviceType) -> AdapterKind {
         vk::PhysicalDeviceType::CPU => AdapterKind::Software,
         _ => AdapterKind::Other,
     }
+}
+
+#[test]
+fn only_the_largest_limits_give_way_to_their_sum() {
+    assert_eq!(share(40, [16, 12, 4, 4]), [16, 12, 4, 4]);
+    assert_eq!(share(120, [128, 15, 31, 8]), [66, 15, 31, 8]);
+    assert_eq!(share(1000, [u32::MAX; 4]), [250; 4]);
 }

@@ -1,4 +1,4 @@
-//! Pipelines, and the other objects that the device's thread makes.
+//! Pipelines, and the groups and samplers that they read.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use lockstride_core::shader::{PUSH_CONSTANT_BYTES, ResourceKind};
 use lockstride_core::*;
 
 use crate::convert::{self, During};
-use crate::driver::Driver;
+use crate::driver::Factory;
 use crate::gpu::{Gpu, Owner};
 use crate::group::Layout;
 use crate::{binding_description, spirv};
@@ -267,7 +267,7 @@ fn blend(blend: Option<Blend>, mask: Channels) -> vk::PipelineColorBlendAttachme
 }
 
 // SAFETY: pipelines keep their layouts alive, and use only features that are on.
-unsafe impl Pipelines for Driver {
+unsafe impl Pipelines for Factory {
     fn push_constant_bytes(&self) -> u32 {
         PUSH_CONSTANT_BYTES
     }
@@ -281,7 +281,7 @@ unsafe impl Pipelines for Driver {
         properties.buffer_features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)
     }
 
-    unsafe fn create_pipeline(&mut self, info: &PipelineInfo<'_>) -> Result<Object> {
+    unsafe fn create_pipeline(&self, info: &PipelineInfo<'_>) -> Result<Object> {
         let (gpu, interface) = (&self.gpu, &info.shader.interface);
         // SAFETY: the core passes live layouts.
         let mut sets = Vec::from_iter(info.layouts.iter().map(|layout| unsafe { layout.share() }));
@@ -303,21 +303,29 @@ unsafe impl Pipelines for Driver {
         Ok(Object::new(Arc::new(pipeline)))
     }
 
-    unsafe fn create_layout(&mut self, bindings: &[(Class, u32)]) -> Result<Object> {
+    unsafe fn create_layout(&self, bindings: &[(Class, u32)]) -> Result<Object> {
         let bindings =
             bindings.iter().map(|&(class, count)| (convert::descriptor_type(class), count));
         Ok(Object::new(Layout::new(&self.gpu, bindings.collect())?))
     }
 
-    unsafe fn create_group(&mut self, layout: Handle, entries: &[Entry]) -> Result<Object> {
+    unsafe fn create_group(
+        &self,
+        layout: Handle,
+        entries: &[Entry],
+        label: &str,
+    ) -> Result<Object> {
         // SAFETY: the core passes a live layout, and entries that fit it.
-        Ok(unsafe { layout.share::<Layout>().set(entries) }?.into_object())
+        let set = unsafe { layout.share::<Layout>().set(entries) }?;
+        self.gpu.name(set.raw, label);
+        Ok(set.into_object())
     }
 
-    unsafe fn create_sampler(&mut self, desc: &SamplerDesc) -> Result<Object> {
+    unsafe fn create_sampler(&self, desc: &SamplerDesc, label: &str) -> Result<Object> {
         // SAFETY: the core checked the description.
         let raw = unsafe { self.gpu.create_sampler(&convert::sampler(desc), None) }
             .during("vkCreateSampler")?;
+        self.gpu.name(raw, label);
         Ok(Object { handle: Handle(raw.as_raw()), owner: Arc::new(Owner::new(&self.gpu, raw)) })
     }
 }

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glow::HasContext;
-use lockstride_core::Result;
 use lockstride_core::driver::Headroom;
+use lockstride_core::{Error, ErrorKind, Result};
 
 use super::{Gpu, Kind, Name, lock, lost, out_of_memory};
 
@@ -37,6 +37,14 @@ impl Gpu {
             true => self.enter().and_then(|()| work()).map(|()| true),
             false => self.on_worker(work),
         }
+    }
+
+    /// As [`now`](Self::now), for what cannot wait for a submit.
+    pub(crate) fn at_once<T: Send>(&self, make: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let mut made = None;
+        self.now(|| make().map(|it| made = Some(it)))?;
+        let message = "other threads have no OpenGL context, so make this on the device's thread";
+        made.ok_or_else(|| Error::new(ErrorKind::Unsupported, message))
     }
 
     /// Runs `work` to its end on the worker's context. `false` means that there is none.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::entries::Item;
 use super::{Bindings, Entries, GroupLayout, Use, resolve};
-use crate::device::Owned;
+use crate::device::{DeliverOnDrop, Owned};
 use crate::driver::{Class, Handle, Object};
 use crate::error::{Label, within};
 use crate::program::Invariant;
@@ -91,8 +91,10 @@ impl Device {
                 }
             }
         })?;
+        let _messages = DeliverOnDrop(&self.shared.messages);
         // SAFETY: the entries are checked against the layout.
-        let object = self.timeline().call(|d| unsafe { d.create_group(layout, &entries) })?;
+        let object =
+            self.shared.with_factory(|f| unsafe { f.create_group(layout, &entries, "") })?;
         let hazardous = uses.iter().any(|usage| usage.writes || usage.drawable);
         let (handle, uses) = (object.handle, Arc::<[Use]>::from(uses));
         let record = GroupRecord { _object: object, uses: uses.clone() };
@@ -116,7 +118,7 @@ impl Device {
         check_counts(std::slice::from_ref(fields), self.limits(), fields.name)?;
         let bindings = Vec::from_iter(fields.bindings.iter().map(|b| (class(&b.kind), b.count)));
         // SAFETY: the counts are within the limits.
-        let object = self.timeline().call(|driver| unsafe { driver.create_layout(&bindings) })?;
+        let object = self.shared.with_factory(|f| unsafe { f.create_layout(&bindings) })?;
         Ok(self.shared.own(object, Label::unnamed(&"layout")))
     }
 }

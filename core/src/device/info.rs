@@ -164,14 +164,22 @@ limits! {
         max_varying_locations = 15,
         /// The groups of a program. `push` data over 128 bytes counts as one.
         max_groups = 4,
-        /// The sampled textures in a program's groups.
+        /// The sampled textures that one stage uses.
         max_textures = 16,
-        /// The uniform blocks in a program's groups.
+        /// The uniform blocks that one stage uses.
         max_uniform_buffers = 11,
-        /// The storage blocks in a program's groups.
+        /// The storage blocks that one stage uses.
         max_storage_buffers = 4,
-        /// The storage images in a program's groups.
+        /// The storage images that one stage uses.
         max_storage_images = 4,
+        /// The sampled textures in all of a pipeline's groups, used or not.
+        max_bound_textures = 16,
+        /// The uniform blocks in all of a pipeline's groups, used or not.
+        max_bound_uniform_buffers = 11,
+        /// The storage blocks in all of a pipeline's groups, used or not.
+        max_bound_storage_buffers = 4,
+        /// The storage images in all of a pipeline's groups, used or not.
+        max_bound_storage_images = 4,
         /// The samplers that exist at once.
         max_samplers = 4000,
         /// A sampler's anisotropy. More is lowered to this.

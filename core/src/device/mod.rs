@@ -205,7 +205,7 @@ impl Device {
     /// Whether the device can fetch this format. Some lack doubles, scaled integers, 10-10-10-2, or
     /// three components of 8 or 16 bits.
     pub fn reads_vertex_format(&self, format: crate::VertexFormat) -> bool {
-        self.timeline().driver.reads_vertex_format(format)
+        self.factory.reads_vertex_format(format)
     }
 
     /// Lends the backend's driver to `f`, if it is a `D`. Backends build their interop on this.

@@ -36,7 +36,7 @@ pub use crate::device::info::DeviceInfo;
 /// # Safety
 ///
 /// See the [module's documentation](self).
-pub unsafe trait Driver: Indices + Pipelines + Queue + Surfaces + Any {
+pub unsafe trait Driver: Indices + Queue + Surfaces + Any {
     /// What the device can do.
     fn info(&self) -> DeviceInfo;
 
@@ -49,7 +49,7 @@ pub unsafe trait Driver: Indices + Pipelines + Queue + Surfaces + Any {
 /// # Safety
 ///
 /// See the [module's documentation](self).
-pub unsafe trait Factory: Buffers + Textures + Send + Sync {
+pub unsafe trait Factory: Buffers + Pipelines + Textures + Send + Sync {
     /// A native command buffer, or `None` if the API takes commands only on the device's thread.
     fn create_recorder(&self) -> Result<Option<Box<dyn Recorder>>>;
 

@@ -5,7 +5,7 @@ use crate::matching::Slot;
 use crate::shader::Shader;
 use crate::{PipelineState, Result, SamplerDesc, Step, TargetFormats, Value, VertexFormat};
 
-/// Makes pipelines, groups and samplers.
+/// Makes pipelines, groups and samplers, on any thread. A slow call holds up no other thread.
 ///
 /// # Safety
 ///
@@ -24,28 +24,32 @@ pub unsafe trait Pipelines {
     /// # Safety
     ///
     /// See [`driver`](super).
-    unsafe fn create_pipeline(&mut self, info: &PipelineInfo<'_>) -> Result<Object>;
+    unsafe fn create_pipeline(&self, info: &PipelineInfo<'_>) -> Result<Object>;
 
     /// The shape of a group: the class and array length of each binding.
+    ///
+    /// It may be dropped before the groups and pipelines that are made from it. No other layout gets
+    /// its handle while any of those lives, and nothing is kept of it afterwards.
     ///
     /// # Safety
     ///
     /// See [`driver`](super).
-    unsafe fn create_layout(&mut self, bindings: &[(Class, u32)]) -> Result<Object>;
+    unsafe fn create_layout(&self, bindings: &[(Class, u32)]) -> Result<Object>;
 
     /// A group, with one entry for each array element of each binding.
     ///
     /// # Safety
     ///
     /// See [`driver`](super).
-    unsafe fn create_group(&mut self, layout: Handle, entries: &[Entry]) -> Result<Object>;
+    unsafe fn create_group(&self, layout: Handle, entries: &[Entry], label: &str)
+    -> Result<Object>;
 
     /// A sampler.
     ///
     /// # Safety
     ///
     /// See [`driver`](super).
-    unsafe fn create_sampler(&mut self, desc: &SamplerDesc) -> Result<Object>;
+    unsafe fn create_sampler(&self, desc: &SamplerDesc, label: &str) -> Result<Object>;
 }
 
 /// A checked pipeline, with its inputs and resources resolved.

@@ -1,7 +1,7 @@
 //! The vertex input of a pipeline, checked against the device.
 
 use super::check::Check;
-use crate::driver::{Driver, VertexInput};
+use crate::driver::{Factory, VertexInput};
 use crate::error::{ensure, error, within};
 use crate::matching::{InputLink, InputSource};
 use crate::shader::Scalar;
@@ -60,7 +60,7 @@ impl Check<'_> {
 
     pub(super) fn inputs(
         &self,
-        driver: &dyn Driver,
+        factory: &dyn Factory,
         streams: &[Layout<'_>],
         defaults: &[(&str, [f32; 4])],
         links: &[InputLink],
@@ -101,15 +101,15 @@ impl Check<'_> {
                 "the number of locations up to {name}"
             );
             within!(limits, max_vertex_offset, offset, "the offset of {name}");
-            let format =
-                match (driver.reads_vertex_format(format), inputs.shapes.get_mut(stream)) {
-                    (false, Some(shape)) => widen(format, offset, input.components, shape)
-                        .filter(|&wider| driver.reads_vertex_format(wider)),
-                    (able, _) => able.then_some(format),
-                }
-                .ok_or_else(|| {
-                    error!(Unsupported, "{name} is {format}, which this device cannot read")
-                })?;
+            let format = match (factory.reads_vertex_format(format), inputs.shapes.get_mut(stream))
+            {
+                (false, Some(shape)) => widen(format, offset, input.components, shape)
+                    .filter(|&wider| factory.reads_vertex_format(wider)),
+                (able, _) => able.then_some(format),
+            }
+            .ok_or_else(|| {
+                error!(Unsupported, "{name} is {format}, which this device cannot read")
+            })?;
             if streams.get(stream).is_some_and(|layout| offset + format.size() > layout.stride) {
                 self.info.require(Capabilities::ATTRIBUTES_PAST_STRIDE, &name)?;
             }

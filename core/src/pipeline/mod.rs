@@ -20,7 +20,7 @@ pub use state::*;
 
 use self::check::Check;
 use self::input::Inputs;
-use crate::device::Owned;
+use crate::device::{DeliverOnDrop, Owned};
 use crate::driver::{Graphics, Handle, PipelineInfo};
 use crate::error::{Label, ensure, error, within};
 use crate::matching::{Signature, link};
@@ -155,7 +155,7 @@ impl Device {
             None => Some(check.graphics(shader, desc)?),
         };
         let Inputs { shapes, attributes, defaults } =
-            check.inputs(&*self.timeline().driver, streams, desc.defaults, &links.inputs)?;
+            check.inputs(&*self.factory, streams, desc.defaults, &links.inputs)?;
         let defaults = (!defaults.is_empty()).then(|| self.buffer(&defaults)).transpose()?;
         let strides = shapes.iter().map(|shape| (shape.stride, shape.step));
         let strides = Vec::from_iter(strides.chain(defaults.as_ref().map(|_| (0, Step::Vertex))));
@@ -176,11 +176,11 @@ impl Device {
             slots,
             graphics,
         };
-        let mut timeline = self.timeline();
+        let _messages = DeliverOnDrop(&self.shared.messages);
         // SAFETY: `Compiled` vouches for the code, and everything else is checked above.
-        let object = timeline.call(|driver| unsafe { driver.create_pipeline(&info) })?;
+        let object = self.shared.with_factory(|f| unsafe { f.create_pipeline(&info) })?;
 
-        let route = match interface.push.size <= timeline.driver.push_constant_bytes() {
+        let route = match interface.push.size <= self.factory.push_constant_bytes() {
             true => PushRoute::Inline,
             false => PushRoute::Mapped { align: self.limits().uniform_alignment as u16 },
         };

@@ -135,8 +135,9 @@ impl Device {
             self.wait()?;
             within!(self.limits(), max_samplers, count(), "the number of samplers");
         }
+        let _messages = crate::device::DeliverOnDrop(&self.shared.messages);
         // SAFETY: the description and the count are checked.
-        let object = self.timeline().call(|driver| unsafe { driver.create_sampler(&desc) })?;
+        let object = self.shared.with_factory(|f| unsafe { f.create_sampler(&desc, "") })?;
         let object = Object { owner: Arc::new((object.owner, self.samplers.clone())), ..object };
         Ok(Sampler(Arc::new((self.shared.own(object, Label::unnamed(&"sampler")), desc))))
     }

@@ -51,32 +51,6 @@ unsafe impl Surfaces for Probed {
     }
 }
 
-unsafe impl Pipelines for Probed {
-    fn push_constant_bytes(&self) -> u32 {
-        self.real.push_constant_bytes()
-    }
-
-    fn reads_vertex_format(&self, format: VertexFormat) -> bool {
-        self.real.reads_vertex_format(format)
-    }
-
-    unsafe fn create_pipeline(&mut self, info: &PipelineInfo<'_>) -> Result<Object> {
-        self.probe.make("create_pipeline", || self.real.create_pipeline(info))
-    }
-
-    unsafe fn create_layout(&mut self, bindings: &[(Class, u32)]) -> Result<Object> {
-        self.probe.make("create_layout", || self.real.create_layout(bindings))
-    }
-
-    unsafe fn create_group(&mut self, layout: Handle, entries: &[Entry]) -> Result<Object> {
-        self.probe.make("create_group", || self.real.create_group(layout, entries))
-    }
-
-    unsafe fn create_sampler(&mut self, desc: &SamplerDesc) -> Result<Object> {
-        self.probe.make("create_sampler", || self.real.create_sampler(desc))
-    }
-}
-
 unsafe impl Queue for Probed {
     unsafe fn submit(
         &mut self,
@@ -189,6 +163,37 @@ unsafe impl Buffers for ProbedFactory {
 
     unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>> {
         self.real.mapping(buffer)
+    }
+}
+
+unsafe impl Pipelines for ProbedFactory {
+    fn push_constant_bytes(&self) -> u32 {
+        self.real.push_constant_bytes()
+    }
+
+    fn reads_vertex_format(&self, format: VertexFormat) -> bool {
+        self.real.reads_vertex_format(format)
+    }
+
+    unsafe fn create_pipeline(&self, info: &PipelineInfo<'_>) -> Result<Object> {
+        self.probe.make("create_pipeline", || self.real.create_pipeline(info))
+    }
+
+    unsafe fn create_layout(&self, bindings: &[(Class, u32)]) -> Result<Object> {
+        self.probe.make("create_layout", || self.real.create_layout(bindings))
+    }
+
+    unsafe fn create_group(
+        &self,
+        layout: Handle,
+        entries: &[Entry],
+        label: &str,
+    ) -> Result<Object> {
+        self.probe.make("create_group", || self.real.create_group(layout, entries, label))
+    }
+
+    unsafe fn create_sampler(&self, desc: &SamplerDesc, label: &str) -> Result<Object> {
+        self.probe.make("create_sampler", || self.real.create_sampler(desc, label))
     }
 }
 
