@@ -43,12 +43,11 @@
 //! |---|---|---|
 //! | `gl`, `vk` | yes | The backends |
 //! | `glsl` | yes | GLSL compiled by [`program!`]. It builds C++ |
-//! | `runtime-glsl` | | The `runtime` module: GLSL compiled while the program runs |
+//! | `runtime-glsl` | | [`runtime`] compiles GLSL while the program runs |
 //! | `glam`, `mint`, `nalgebra`, `half` | | Their types as fields |
 
 mod backend;
 mod program;
-#[cfg(feature = "runtime-glsl")]
 pub mod runtime;
 
 pub use backend::Backend;

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use ash::vk::{self, Handle as _};
 use lockstride_core::driver::{Class, Entry, Graphics, Handle, Object, PipelineInfo, Pipelines};
 use lockstride_core::matching::Slot;
-use lockstride_core::shader::{PUSH_CONSTANT_BYTES, ResourceKind};
+use lockstride_core::shader::{PUSH_CONSTANT_BYTES, ResourceKind, Route, Stages};
 use lockstride_core::*;
 
 use crate::convert::{self, During};
 use crate::driver::Factory;
 use crate::gpu::{Gpu, Owner};
 use crate::group::Layout;
-use crate::{binding_description, spirv};
+use crate::{binding_description, needs};
 
 pub(crate) struct Pipeline {
     pub(crate) owner: Owner<vk::Pipeline>,
@@ -30,13 +30,14 @@ impl Pipeline {
         gpu: &Arc<Gpu>,
         sets: Vec<Arc<Layout>>,
         code: &[(vk::ShaderStageFlags, Vec<u32>)],
+        push_readers: Stages,
         constants: &[(u32, Value)],
         graphics: Option<&Graphics<'_>>,
     ) -> Result<Self> {
         // A driver updates each stage that is named, so only those that read them are. The size is
         // the same everywhere, and the vertex stage always named, so most layouts stay compatible.
-        let readers = code.iter().filter(|(_, words)| spirv::has_push_constants(words));
-        let push_stages = readers.fold(code[0].0, |stages, (stage, _)| stages | *stage);
+        let push_stages =
+            push_readers.iter().fold(code[0].0, |all, stage| all | convert::stage(stage));
         let push =
             [vk::PushConstantRange::default().stage_flags(push_stages).size(PUSH_CONSTANT_BYTES)];
         let set_layouts = Vec::from_iter(sets.iter().map(|set| set.owner.raw));
@@ -287,17 +288,24 @@ unsafe impl Pipelines for Factory {
         let mut sets = Vec::from_iter(info.layouts.iter().map(|layout| unsafe { layout.share() }));
         check_fragment_outputs(gpu, info)?;
         let push_slot = Slot { set: sets.len() as u32, binding: 0 };
-        if interface.push.size > PUSH_CONSTANT_BYTES {
+        if interface.push.route == Route::Uniform {
             sets.push(self.helpers.push_layout.clone());
         }
-        let code = info.shader.stages.iter().map(|code| {
-            let mut words = spirv::words(code.spirv);
-            spirv::check_capabilities(&words, &gpu.physical.features, info.label)?;
-            spirv::bind(&mut words, |number| info.slots.get(number).copied().unwrap_or(push_slot));
-            Ok((convert::stage(code.stage), words))
-        });
-        let code: Vec<_> = code.collect::<Result<_>>()?;
-        let mut pipeline = Pipeline::new(gpu, sets, &code, info.constants, info.graphics.as_ref())?;
+        needs::check(interface.needs, &gpu.physical.features, info.label)?;
+        let slot = |number| {
+            let Slot { set, binding } = info.slots.get(number).copied().unwrap_or(push_slot);
+            [set, binding]
+        };
+        let code = info.shader.stages.iter();
+        let code = Vec::from_iter(code.map(|code| (convert::stage(code.stage), code.words(slot))));
+        let mut pipeline = Pipeline::new(
+            gpu,
+            sets,
+            &code,
+            interface.push.stages,
+            info.constants,
+            info.graphics.as_ref(),
+        )?;
         pipeline.merges = gpu.multi_draw.is_some() && interface.lets_draws_merge();
         gpu.name(pipeline.owner.raw, info.label);
         Ok(Object::new(Arc::new(pipeline)))

@@ -3,11 +3,11 @@
 use ash::vk;
 use lockstride_core::Result;
 use lockstride_core::driver::{BufferRange, Entry};
+use lockstride_core::shader::Stages;
 
 use crate::group::Layout;
 use crate::pipeline::Pipeline;
 use crate::recorder::Recorder;
-use crate::spirv;
 
 /// The largest alignment that a device may ask of a storage binding.
 const ALIGN: u32 = 256;
@@ -30,9 +30,10 @@ impl Recorder {
             Some(widen) => widen,
             None => {
                 let layout = Layout::new(gpu, vec![(vk::DescriptorType::STORAGE_BUFFER, 1); 2])?;
+                let words = include_bytes!("widen.spv").as_chunks().0.iter().copied();
                 let code =
-                    [(vk::ShaderStageFlags::COMPUTE, spirv::words(include_bytes!("widen.spv")))];
-                let made = Pipeline::new(gpu, vec![layout], &code, &[], None)?;
+                    [(vk::ShaderStageFlags::COMPUTE, words.map(u32::from_le_bytes).collect())];
+                let made = Pipeline::new(gpu, vec![layout], &code, Stages::NONE, &[], None)?;
                 slot.get_or_init(|| Widen(made))
             }
         };

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use lockstride_types::shader::{Shader, stored};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use crate::parse::{Declaration, Input, STAGES};
+use crate::parse::{Declaration, Input};
 use crate::{Build, precompiled};
 
 pub(crate) fn expand(
@@ -27,14 +28,7 @@ pub(crate) fn expand(
 
     // After a mistake the impls are still written, so that no use of the type adds an error.
     let (shader, checks) = match &build.shader {
-        Some(shader) => (
-            quote! {
-                use ::core::option::Option::{None, Some};
-                use #krate::{Dimension, Format, shader::*};
-                &#shader
-            },
-            checks(krate, declaration),
-        ),
+        Some(shader) => (constant(krate, shader.get()), checks(krate, declaration)),
         None => (quote!(::core::unreachable!()), TokenStream::new()),
     };
 
@@ -82,6 +76,17 @@ pub(crate) fn expand(
 
             #checks
         };
+    }
+}
+
+/// An expression of type `&'static Shader<'static>`.
+fn constant(krate: &TokenTree, shader: &Shader<'_>) -> TokenStream {
+    let shader: TokenStream = stored::rust(shader).parse().expect("all text in it is escaped");
+    quote! {
+        use ::core::option::Option;
+        use #krate::{Dimension, Format, shader::*};
+        const SHADER: &Shader<'static> = &#shader;
+        SHADER
     }
 }
 
@@ -152,7 +157,7 @@ fn sources(
 ) -> TokenStream {
     let (name, root) = (declaration.name.unraw().to_string(), root.to_string_lossy());
     let stages = declaration.stages.iter().map(|source| {
-        let stage = format_ident!("{}", STAGES[source.stage].1);
+        let stage = format_ident!("{}", format!("{:?}", source.stage));
         let (kind, text) =
             (if source.inline { quote!(Inline) } else { quote!(File) }, &source.text);
         quote!((#krate::shader::Stage::#stage, #krate::__program::Glsl::#kind(#text)))

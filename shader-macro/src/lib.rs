@@ -5,15 +5,15 @@
 
 #[cfg(feature = "compiler")]
 mod compile;
-#[cfg(feature = "compiler")]
-mod describe;
 mod expand;
+mod format2;
 mod parse;
 mod precompiled;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
+use lockstride_types::shader::OwnedShader;
 use proc_macro2::TokenStream;
 
 use parse::{Declaration, Invocation};
@@ -32,8 +32,8 @@ pub fn program(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 /// What became of a program's GLSL.
 #[derive(Default)]
 struct Build {
-    /// An expression of type `Shader<'static>`. `None` after a mistake.
-    shader: Option<TokenStream>,
+    /// `None` after a mistake.
+    shader: Option<OwnedShader>,
     /// Every file that the result depends on.
     files: Vec<PathBuf>,
     errors: Vec<syn::Error>,

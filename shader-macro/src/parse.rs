@@ -1,5 +1,8 @@
 //! The syntax of `program!`. A bad key is skipped, so that the rest still declares its type.
 
+use std::path::Path;
+
+use lockstride_types::shader::{Source, Sources, Stage};
 use proc_macro2::{Span, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -11,14 +14,14 @@ mod keyword {
     syn::custom_keyword!(inline);
 }
 
-/// Each stage's key, and its variant of `Stage`.
-pub(crate) const STAGES: [(&str, &str); 6] = [
-    ("vertex", "Vertex"),
-    ("tess_control", "TessControl"),
-    ("tess_eval", "TessEval"),
-    ("geometry", "Geometry"),
-    ("fragment", "Fragment"),
-    ("compute", "Compute"),
+/// Each stage, by its key.
+const STAGES: [(&str, Stage); 6] = [
+    ("vertex", Stage::Vertex),
+    ("tess_control", Stage::TessControl),
+    ("tess_eval", Stage::TessEval),
+    ("geometry", Stage::Geometry),
+    ("fragment", Stage::Fragment),
+    ("compute", Stage::Compute),
 ];
 
 pub(crate) struct Invocation {
@@ -41,8 +44,7 @@ pub(crate) struct Declaration {
 }
 
 pub(crate) struct StageSource {
-    /// The index in [`STAGES`].
-    pub(crate) stage: usize,
+    pub(crate) stage: Stage,
     /// Whether `text` is GLSL, and not a path.
     pub(crate) inline: bool,
     pub(crate) text: LitStr,
@@ -95,6 +97,19 @@ impl Parse for Declaration {
 }
 
 impl Declaration {
+    /// What the compiler is given. `root` is the folder of the crate's `Cargo.toml`.
+    pub(crate) fn sources(&self, root: &Path) -> Sources {
+        let mut sources = Sources::new(self.name.unraw().to_string()).directory(root);
+        for StageSource { stage, inline, text } in &self.stages {
+            let glsl = match (inline, text.value()) {
+                (true, text) => Source::Inline(text),
+                (false, name) => Source::File { path: root.join(&name), name },
+            };
+            sources = sources.stage(*stage, glsl);
+        }
+        self.defines.iter().fold(sources, |sources, (name, value)| sources.define(name, value))
+    }
+
     fn entry(&mut self, input: ParseStream<'_>, seen: &mut Vec<Ident>) -> Result<()> {
         let key = input.call(Ident::parse_any)?;
         if seen.contains(&key) {
@@ -108,8 +123,8 @@ impl Declaration {
             "bindings" => self.bindings = Some(input.parse()?),
             "defines" => self.defines = defines(input)?,
             "precompiled" => self.precompiled = Some(input.parse()?),
-            name => match STAGES.iter().position(|&(key, _)| key == name) {
-                Some(stage) => self.stages.push(StageSource::parse(stage, input)?),
+            name => match STAGES.iter().find(|&&(key, _)| key == name) {
+                Some(&(_, stage)) => self.stages.push(StageSource::parse(stage, input)?),
                 None => return Err(unknown_key(&key)),
             },
         }
@@ -121,7 +136,7 @@ impl Declaration {
 }
 
 impl StageSource {
-    fn parse(stage: usize, input: ParseStream<'_>) -> Result<Self> {
+    fn parse(stage: Stage, input: ParseStream<'_>) -> Result<Self> {
         let inline = input.parse::<Option<keyword::inline>>()?.is_some();
         let expected = "expected a path such as \"shaders/mesh.vert\", or `inline r\"...\"`";
         let text: LitStr = input.parse().map_err(|error| Error::new(error.span(), expected))?;

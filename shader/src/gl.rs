@@ -1,12 +1,11 @@
 //! From linked SPIR-V to GLSL 450 for OpenGL.
 
-use lockstride_types::shader::Stage;
+use lockstride_types::shader::{Code, Stage};
 use rspirv::spirv::{Decoration, StorageClass};
 use spirv_cross2::compile::CompilableTarget;
 use spirv_cross2::targets::Glsl;
 use spirv_cross2::{Compiler, SpirvCrossError};
 
-use crate::output::Code;
 use crate::spirv::Module;
 
 /// SPIRV-Cross would flip a geometry stage only at the end of `main`. Putting the position back
@@ -28,7 +27,7 @@ pub(crate) fn translate(
     stage: Stage,
     push_binding: u32,
     flip: bool,
-    previous: Option<&Code>,
+    previous: Option<&Code<'_>>,
 ) -> Result<String, SpirvCrossError> {
     bind(&mut module, stage, push_binding);
     module.split_array_loads();
@@ -61,7 +60,7 @@ pub(crate) fn translate(
 
 /// SPIRV-Cross redeclares `gl_out` to size its clip distances, and OpenGL then wants the next stage's
 /// `gl_in` to be declared alike. This gives the block's text up to its closing brace.
-fn redeclared_control_outputs(code: &Code) -> Option<&str> {
+fn redeclared_control_outputs<'a>(code: &Code<'a>) -> Option<&'a str> {
     let block = code.glsl.split_once("\nout gl_PerVertex")?.1;
     Some(block.split_once("} gl_out[")?.0)
 }

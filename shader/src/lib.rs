@@ -19,7 +19,7 @@ mod front;
 mod gl;
 mod link;
 mod output;
-mod sources;
+mod request;
 mod spirv;
 #[cfg(test)]
 mod tests;
@@ -30,11 +30,12 @@ use std::path::PathBuf;
 use std::thread;
 
 pub use error::{Error, Message};
-pub use lockstride_types::shader::Stage;
+pub use lockstride_types::shader::{Source, Sources, Stage};
 pub use output::Output;
-pub use sources::{Source, Sources};
 
+use bumpalo::Bump;
 use error::Mistakes;
+use lockstride_types::shader::{OwnedShader, Recipe, Shader};
 
 /// glslang and SPIRV-Cross recurse once for each operator of an expression.
 const STACK_BYTES: usize = 256 << 20;
@@ -52,23 +53,27 @@ pub fn compile(sources: &Sources) -> Result<Output, Error> {
         mistakes.add(None, format!("cannot start the shader compiler's thread: {error}"));
         None
     });
-    let files = files.into_iter().collect();
+    let files = files.into_iter().map(|(path, _)| path).collect();
     match output {
-        Some(output) => Ok(Output { files, ..output }),
+        Some(shader) => Ok(Output { shader, files }),
         None => Err(Error { messages: mistakes.into_messages(), files }),
     }
 }
 
+/// `files` gets the path and digest of each file that is read.
 fn build(
     sources: &Sources,
-    files: &mut BTreeSet<PathBuf>,
+    files: &mut BTreeSet<(PathBuf, u64)>,
     mistakes: &mut Mistakes,
-) -> Option<Output> {
-    sources.check(mistakes);
+) -> Option<OwnedShader> {
+    request::check(sources, mistakes);
     mistakes.none()?;
     let stages = sources.stages.keys();
     let units =
         stages.filter_map(|&stage| front::compile(sources, stage, files, mistakes)).collect();
     mistakes.none()?;
-    link::link(&sources.name, units, mistakes)
+    let arena = Bump::new();
+    let shader = link::link(&sources.name, units, &arena, mistakes)?;
+    let recipe = Recipe::new(sources, &Vec::from_iter(files.iter().cloned()), &arena);
+    Some(OwnedShader::new(&Shader { recipe, ..shader }))
 }

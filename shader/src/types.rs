@@ -1,4 +1,4 @@
-//! The owned form of the core's `Type`, and the std140 rules.
+//! A GLSL type as the linker works on it, and the std140 rules.
 
 use std::fmt;
 use std::sync::Arc;
@@ -97,6 +97,11 @@ impl Type {
     /// The same type with std140 offsets and strides.
     pub(crate) fn std140(&self) -> Self {
         self.packed(16)
+    }
+
+    /// The same type with std430 offsets and strides.
+    pub(crate) fn std430(&self) -> Self {
+        self.packed(1)
     }
 
     /// `least` is the least alignment of a matrix, array or struct: 16 in std140, 1 in std430.

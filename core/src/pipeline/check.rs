@@ -1,9 +1,8 @@
 //! What only a device and a description can tell about a program: stages, targets and constants.
 
-use super::code::{self, ControlOutput};
 use super::{Channels, Factor, PipelineDesc, PipelineState, Topology, Value};
 use crate::error::{Label, ensure, error, within};
-use crate::shader::{Interface, Primitive, Scalar, Shader, SizeRange, Term, Workgroup};
+use crate::shader::{Interface, Need, Primitive, Scalar, SizeRange, Term, Workgroup};
 use crate::{Capabilities, DeviceInfo, FormatSupport, Result, TargetFormats};
 
 pub(super) struct Check<'a> {
@@ -100,13 +99,9 @@ impl Check<'_> {
     }
 
     /// Returns the state for the backend: nothing in it is left to differ between APIs.
-    pub(super) fn graphics(
-        &self,
-        shader: &Shader<'_>,
-        desc: &PipelineDesc<'_>,
-    ) -> Result<PipelineState> {
+    pub(super) fn graphics(&self, desc: &PipelineDesc<'_>) -> Result<PipelineState> {
         let mut state = desc.state;
-        self.stages(shader)?;
+        self.stages()?;
         self.topology(&state)?;
         self.rasterisation(&state)?;
         self.targets(&desc.formats, &mut state)?;
@@ -116,7 +111,7 @@ impl Check<'_> {
         Ok(state)
     }
 
-    fn stages(&self, shader: &Shader<'_>) -> Result<()> {
+    fn stages(&self) -> Result<()> {
         let Self { info, interface, label } = *self;
         let limits = &info.limits;
         if interface.reads_draw_id || interface.reads_base_vertex {
@@ -137,18 +132,18 @@ impl Check<'_> {
         if let Some(stage) = interface.tessellation {
             info.require(Capabilities::TESSELLATION, label)?;
             within!(limits, max_patch_vertices, stage.patch_vertices, "`vertices` of {label}");
-            let ControlOutput { patch, total } = ControlOutput::of(shader);
+            let (patch, total) = (stage.patch_components, stage.total_components);
             within!(limits, max_patch_components, patch, "the `patch` output of {label}");
             within!(limits, max_tessellation_components, total, "the control output of {label}");
-            if stage.output == Primitive::Points {
-                info.require(Capabilities::POINT_MODE, label)?;
-            }
-            if code::has_isolines(shader) {
-                info.require(Capabilities::ISOLINES, label)?;
-            }
         }
-        if code::interpolates(shader) {
-            info.require(Capabilities::INTERPOLATION_FUNCTIONS, label)?;
+        for (need, capability) in [
+            (Need::PointMode, Capabilities::POINT_MODE),
+            (Need::Isolines, Capabilities::ISOLINES),
+            (Need::InterpolationFunctions, Capabilities::INTERPOLATION_FUNCTIONS),
+        ] {
+            if interface.needs.contains(&need) {
+                info.require(capability, label)?;
+            }
         }
         let varyings = interface.varying_locations;
         within!(limits, max_varying_locations, varyings, "the number of varyings in {label}");

@@ -1,7 +1,6 @@
 //! Pipelines: a program with everything that a device must know to run it.
 
 mod check;
-mod code;
 mod desc;
 mod formats;
 mod input;
@@ -26,7 +25,7 @@ use crate::error::{Label, ensure, error, within};
 use crate::matching::{Signature, link};
 use crate::program::Invariant;
 use crate::program::sealed::Tuple;
-use crate::shader::{PUSH_CONSTANT_BYTES, Shader};
+use crate::shader::{Route, Shader};
 use crate::{Buffer, Compiled, Device, MAX_GROUPS, Program, Result, Step};
 
 /// The most colour targets that a pass may have on any device.
@@ -146,13 +145,13 @@ impl Device {
         let links =
             link(interface, &signature).map_err(|mismatch| error!(Mismatch, "{mismatch}"))?;
 
-        let groups = layouts.len() + usize::from(interface.push.size > PUSH_CONSTANT_BYTES);
+        let groups = layouts.len() + usize::from(interface.push.route == Route::Uniform);
         within!(self.limits(), max_groups, groups, "the number of groups of {label}");
         crate::bindings::check_counts(signature.groups, self.limits(), name)?;
         let constants = check.constants(desc.constants)?;
         let state = match interface.workgroup {
             Some(workgroup) => check.workgroup(workgroup, &constants).map(|()| None)?,
-            None => Some(check.graphics(shader, desc)?),
+            None => Some(check.graphics(desc)?),
         };
         let Inputs { shapes, attributes, defaults } =
             check.inputs(&*self.factory, streams, desc.defaults, &links.inputs)?;
@@ -180,9 +179,10 @@ impl Device {
         // SAFETY: `Compiled` vouches for the code, and everything else is checked above.
         let object = self.shared.with_factory(|f| unsafe { f.create_pipeline(&info) })?;
 
-        let route = match interface.push.size <= self.factory.push_constant_bytes() {
-            true => PushRoute::Inline,
-            false => PushRoute::Mapped { align: self.limits().uniform_alignment as u16 },
+        let route = match interface.push.route {
+            Route::None => PushRoute::Inline,
+            Route::Constants if self.factory.push_constant_bytes() > 0 => PushRoute::Inline,
+            _ => PushRoute::Mapped { align: self.limits().uniform_alignment as u16 },
         };
         Ok(Arc::new(RawPipeline {
             owned: self.shared.own(object, label),

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lockstride_types::shader::Stage;
+use lockstride_types::shader::{Stage, digest};
 
 use crate::error::stage_name;
 use crate::types::Place;
@@ -37,8 +37,8 @@ pub(super) struct Files {
     open: Vec<usize>,
     bytes: usize,
     includes: usize,
-    /// Every path that was opened.
-    pub paths: Vec<PathBuf>,
+    /// Every path that was opened, with the digest of what it held.
+    pub paths: Vec<(PathBuf, u64)>,
     /// Why the first `#include` that failed did so.
     pub failure: Option<String>,
 }
@@ -114,7 +114,7 @@ impl Files {
         let mut bytes = Vec::new();
         let file = File::open(path).map_err(cannot)?;
         file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(cannot)?;
-        self.paths.push(path.to_owned());
+        self.paths.push((path.to_owned(), digest(&bytes)));
         let parent = |path: &Path| path.parent().map(Path::to_owned).unwrap_or_default();
         let index = self.add(name, (parent(path), parent(Path::new(name))), &bytes)?;
         self.by_identity.insert(identity, index);

@@ -26,7 +26,7 @@ use crate::spirv::Module;
 pub(crate) fn compile(
     sources: &Sources,
     stage: Stage,
-    paths: &mut BTreeSet<PathBuf>,
+    paths: &mut BTreeSet<(PathBuf, u64)>,
     mistakes: &mut Mistakes,
 ) -> Option<Unit> {
     let mut files = Files::default();

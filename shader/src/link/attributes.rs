@@ -2,25 +2,54 @@
 
 use std::ops::Range;
 
-use lockstride_types::shader::Scalar;
+use bumpalo::Bump;
+use lockstride_types::shader::{Input, Output, Scalar};
 use rspirv::spirv::{Decoration, StorageClass};
 
 use super::Unit;
+use super::describe::origin;
 use crate::error::Mistakes;
-use crate::output::Attribute;
 use crate::spirv::Variable;
 use crate::types::Type;
 
 /// No device has more vertex attributes or colour targets.
 const MAX_LOCATIONS: u32 = 64;
 
+pub(super) fn inputs<'a>(
+    unit: &mut Unit,
+    arena: &'a Bump,
+    mistakes: &mut Mistakes,
+) -> &'a [Input<'a>] {
+    arena.alloc_slice_copy(&link(unit, StorageClass::Input, arena, mistakes))
+}
+
+/// One for each location.
+pub(super) fn outputs<'a>(
+    unit: &mut Unit,
+    arena: &'a Bump,
+    mistakes: &mut Mistakes,
+) -> &'a [Output<'a>] {
+    let split = |Input { name, location, scalar, components, columns, origin, .. }| {
+        (location..location + columns).map(move |location| Output {
+            name,
+            location,
+            scalar,
+            components,
+            origin,
+        })
+    };
+    let variables = link(unit, StorageClass::Output, arena, mistakes);
+    arena.alloc_slice_copy(&Vec::from_iter(variables.into_iter().flat_map(split)))
+}
+
 /// Lists the inputs or the outputs that the code uses. Those without a location take the lowest
 /// free ones, in the source's order.
-pub(super) fn link(
+fn link<'a>(
     unit: &mut Unit,
     class: StorageClass,
+    arena: &'a Bump,
     mistakes: &mut Mistakes,
-) -> Vec<Attribute> {
+) -> Vec<Input<'a>> {
     let variables = unit.variables(&[class]);
     let given =
         |unit: &Unit, variable: Variable| unit.module.value(variable.id, Decoration::Location);
@@ -46,19 +75,20 @@ pub(super) fn link(
             continue;
         }
 
-        let (name, place) = (unit.module.name(variable.id).to_owned(), unit.place(variable));
+        let (name, place) =
+            (&*arena.alloc_str(unit.module.name(variable.id)), unit.place(variable));
         match shape(unit, variable, &ty, span(location, len)) {
             Ok((scalar, components, columns)) => {
                 let located = given(unit, variable).is_some();
                 unit.module.decorate(variable.id, Decoration::Location, location);
-                attributes.push(Attribute {
+                attributes.push(Input {
                     name,
                     location,
                     located,
                     scalar,
                     components,
                     columns,
-                    place,
+                    origin: origin(&place, arena),
                 });
             }
             Err(why) => mistakes.add(unit.stage, format!("{place}: `{name}` {why}")),

@@ -2,32 +2,33 @@
 
 use std::collections::HashMap;
 
-use lockstride_types::shader::Scalar;
+use bumpalo::Bump;
+use lockstride_types::shader::{Constant, Scalar};
 use rspirv::spirv::Decoration;
 
 use super::Unit;
 use crate::error::Mistakes;
-use crate::output::Constant;
 use crate::types::{Place, Type};
 
 /// Lists each id once for every name that it has. An id that sizes a workgroup and has no name is
 /// called `local_size_x`, `y` or `z`.
-pub(super) fn link(
+pub(super) fn link<'a>(
     units: &[Unit],
     size_ids: [Option<u32>; 3],
+    arena: &'a Bump,
     mistakes: &mut Mistakes,
-) -> Vec<Constant> {
+) -> &'a [Constant<'a>] {
     let mut constants = Vec::new();
-    let mut firsts = HashMap::<u32, (Constant, Place)>::new();
+    let mut firsts = HashMap::<u32, (Constant<'_>, Place)>::new();
     for unit in units {
         let module = &unit.module;
         for global in module.globals() {
             let Some((result, ty)) = global.result_id.zip(global.result_type) else { continue };
             let (name, id) = (module.name(result), module.value(result, Decoration::SpecId));
             let Some(id) = id.filter(|_| !name.is_empty()) else { continue };
-            let constant = Constant { name: name.to_owned(), id, scalar: unit.scalar(ty) };
+            let constant = Constant { name: arena.alloc_str(name), id, scalar: unit.scalar(ty) };
             let place = unit.place_of(unit.global(name));
-            let (first, at) = firsts.entry(id).or_insert_with(|| (constant.clone(), place.clone()));
+            let (first, at) = firsts.entry(id).or_insert_with(|| (constant, place.clone()));
             if first.scalar != constant.scalar {
                 let [ty, other] =
                     [&constant, first].map(|constant| Type::Vector(constant.scalar, 1));
@@ -42,15 +43,11 @@ pub(super) fn link(
             }
         }
     }
-    for (axis, id) in ["x", "y", "z"].into_iter().zip(size_ids) {
+    for (name, id) in ["local_size_x", "local_size_y", "local_size_z"].into_iter().zip(size_ids) {
         if let Some(id) = id.filter(|id| !firsts.contains_key(id)) {
-            constants.push(Constant {
-                name: format!("local_size_{axis}"),
-                id,
-                scalar: Scalar::U32,
-            });
+            constants.push(Constant { name, id, scalar: Scalar::U32 });
         }
     }
     constants.sort_by_key(|constant| constant.id);
-    constants
+    arena.alloc_slice_copy(&constants)
 }

@@ -1,12 +1,12 @@
 //! What the `push` block holds where Rust gives no value: the initialisers of uniforms.
 
 use super::Unit;
+use super::push::Block;
 use crate::error::Mistakes;
-use crate::output::Push;
 use crate::types::{Member, Type};
 
 /// Fills in `initial` and `optional` for a block that is laid out.
-pub(super) fn fill(push: &mut Push, units: &[Unit], mistakes: &mut Mistakes) {
+pub(super) fn fill(push: &mut Block, units: &[Unit], mistakes: &mut Mistakes) {
     for Member { name, offset, ty, .. } in &push.members {
         let mut first = None;
         for unit in units {

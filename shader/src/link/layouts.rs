@@ -48,6 +48,9 @@ pub(super) fn tessellation(control: &Unit, evaluation: &Unit) -> Tessellation {
     Tessellation {
         patch_vertices: argument(control, ExecutionMode::OutputVertices).unwrap_or(0),
         output: primitive(evaluation, &outputs),
+        // `survey` counts these in the finished code.
+        patch_components: 0,
+        total_components: 0,
     }
 }
 

@@ -3,6 +3,7 @@
 mod attributes;
 mod constants;
 mod defaults;
+mod describe;
 mod layouts;
 mod portable;
 mod push;
@@ -12,7 +13,9 @@ mod textures;
 mod unit;
 mod varyings;
 
-use lockstride_types::shader::{Interface, Push, Sizes, Stage};
+use bumpalo::Bump;
+use describe::View;
+use lockstride_types::shader::{Code, Interface, Recipe, Shader, Stage, Type, survey};
 use portable::VULKAN_ONLY;
 use rspirv::spirv::{BuiltIn, StorageClass};
 pub(crate) use unit::Unit;
@@ -20,24 +23,28 @@ use varyings::Traffic;
 
 use crate::error::Mistakes;
 use crate::gl;
-use crate::output::{Code, Output};
 
 /// `units` make a legal pipeline, and are in its order.
-pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) -> Option<Output> {
+pub(crate) fn link<'a>(
+    name: &'a str,
+    mut units: Vec<Unit>,
+    arena: &'a Bump,
+    mistakes: &mut Mistakes,
+) -> Option<Shader<'a>> {
     units.iter().for_each(|unit| portable::check(unit, mistakes));
     mistakes.none()?;
-    let sizes = sizes::link(&units, mistakes);
+    let sizes = sizes::link(&units, arena, mistakes);
     mistakes.none()?;
     units.iter_mut().for_each(|unit| unit.module.fix_interface_array_lengths());
 
-    let (mut inputs, mut outputs, mut traffic) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut inputs, mut outputs, mut traffic) = (&[][..], &[][..], Vec::new());
     let mut rest = &mut units[..];
     while let Some((unit, later)) = rest.split_first_mut() {
         if unit.stage == Stage::Vertex {
-            inputs = attributes::link(unit, StorageClass::Input, mistakes);
+            inputs = attributes::inputs(unit, arena, mistakes);
         }
         match unit.stage {
-            Stage::Fragment => outputs = attributes::link(unit, StorageClass::Output, mistakes),
+            Stage::Fragment => outputs = attributes::outputs(unit, arena, mistakes),
             Stage::Compute => {}
             _ => traffic.push(varyings::link(unit, later.first_mut(), mistakes)),
         }
@@ -45,11 +52,13 @@ pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) ->
     }
     let facts = facts(&units, &traffic, mistakes);
     let size_ids = facts.workgroup.map(|workgroup| workgroup.size_ids).unwrap_or_default();
-    let constants = constants::link(&units, size_ids, mistakes);
-    let resources = resources::link(&mut units);
+    let constants = constants::link(&units, size_ids, arena, mistakes);
+    let mut blocks = blocks(&units, arena);
+    let resources = resources::link(&mut units, arena);
     let push_binding = resources.len() as u32;
     let push = push::link(&mut units, push_binding, mistakes);
     mistakes.none()?;
+    blocks.extend(push.whole(arena));
 
     let before_raster = traffic.len();
     let mut stages = Vec::new();
@@ -62,11 +71,38 @@ pub(crate) fn link(name: &str, mut units: Vec<Unit>, mistakes: &mut Mistakes) ->
         if before_raster > 1 {
             unit.module.split_built_in_blocks();
         }
-        let spirv = unit.module.assemble().into_iter().flat_map(u32::to_le_bytes).collect();
-        stages.push(Code { stage: unit.stage, spirv, glsl });
+        let words = unit.module.assemble().into_iter().map(u32::to_le_bytes);
+        let (spirv, glsl) =
+            (arena.alloc_slice_fill_iter(words).as_flattened(), arena.alloc_str(&glsl));
+        stages.push(Code { stage: unit.stage, spirv, glsl, patches: &[] });
     }
-    let (name, files) = (name.to_owned(), Vec::new());
-    Some(Output { name, files, stages, inputs, outputs, resources, push, constants, sizes, facts })
+    let push = push.describe(arena);
+    let shader = Shader {
+        name,
+        stages: arena.alloc_slice_copy(&stages),
+        interface: Interface { inputs, outputs, resources, push, constants, sizes, ..facts },
+        blocks: arena.alloc_slice_copy(&blocks),
+        recipe: Recipe::NONE,
+    };
+    survey(shader, arena).map_err(|why| mistakes.add(None, format!("`{name}`: {why}"))).ok()
+}
+
+/// The blocks that each stage declares and uses. Call it before they are merged.
+fn blocks<'a>(units: &[Unit], arena: &'a Bump) -> Vec<Type<'a>> {
+    use StorageClass::{PushConstant, StorageBuffer, Uniform};
+    let mut blocks = Vec::new();
+    for unit in units {
+        let variables = unit.variables(&[Uniform, StorageBuffer, PushConstant]).into_iter();
+        for variable in variables.filter(|&variable| !unit.holds_loose_uniforms(variable)) {
+            let ty = unit.type_of(variable);
+            let block =
+                View::whole(ty.innermost(), variable.class == Uniform).ty(ty.innermost(), arena);
+            if !blocks.contains(&block) {
+                blocks.push(block);
+            }
+        }
+    }
+    blocks
 }
 
 /// The parts of the interface that are not lists. `traffic` is what each stage passes on.
@@ -94,12 +130,6 @@ fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interf
     }
 
     Interface {
-        inputs: &[],
-        outputs: &[],
-        resources: &[],
-        push: Push::NONE,
-        constants: &[],
-        sizes: Sizes::NONE,
         geometry: geometry.map(|(_, geometry)| geometry),
         tessellation: tessellation.map(|(_, tessellation)| tessellation),
         workgroup: stage(Stage::Compute).map(layouts::workgroup),
@@ -111,5 +141,6 @@ fn facts(units: &[Unit], traffic: &[Traffic], mistakes: &mut Mistakes) -> Interf
             .iter()
             .any(|unit| unit.built_in(StorageClass::Input, BuiltIn::PrimitiveId).is_some()),
         reads_base_vertex: reads(BuiltIn::BaseVertex),
+        ..Interface::NONE
     }
 }

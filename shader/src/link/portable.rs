@@ -1,5 +1,6 @@
 //! Refusing what one of the two APIs cannot do.
 
+use lockstride_types::shader::Need;
 use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
 
 use super::{Unit, resources, textures};
@@ -63,7 +64,8 @@ fn feature(unit: &Unit) -> Option<String> {
     if module.mode(ExecutionMode::PixelCenterInteger).is_some() {
         return Some("Vulkan has no `pixel_center_integer`: use `floor(gl_FragCoord.xy)`".into());
     }
-    Some(match module.capabilities().find(|&capability| !is_portable(capability)) {
+    let is_refused = |&capability: &Capability| Need::of_capability(capability as u32).is_none();
+    Some(match module.capabilities().find(is_refused) {
         Some(Capability::TransformFeedback | Capability::GeometryStreams) => {
             "transform feedback and vertex streams are not supported".into()
         }
@@ -73,21 +75,4 @@ fn feature(unit: &Unit) -> Option<String> {
             format!("{VULKAN_ONLY}: the extension {}", module.extensions().chain(unmarked).next()?)
         }
     })
-}
-
-fn is_portable(capability: Capability) -> bool {
-    use Capability::*;
-    let stages = [Shader, Matrix, Geometry, GeometryPointSize, Tessellation, TessellationPointSize];
-    let images = [
-        ImageGatherExtended,
-        ImageQuery,
-        ImageCubeArray,
-        SampledCubeArray,
-        StorageImageExtendedFormats,
-        StorageImageWriteWithoutFormat,
-    ];
-    let built_ins =
-        [ClipDistance, CullDistance, DrawParameters, MultiViewport, SampleRateShading, ShaderLayer];
-    let arithmetic = [DerivativeControl, Float64, InterpolationFunction];
-    [&stages[..], &images, &built_ins, &arithmetic].iter().any(|group| group.contains(&capability))
 }

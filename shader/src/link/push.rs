@@ -5,15 +5,44 @@
 
 use std::collections::HashMap;
 
-use lockstride_types::shader::{MAX_PUSH_BYTES, PUSH_CONSTANT_BYTES};
+use bumpalo::Bump;
+use lockstride_types::shader::{self, MAX_PUSH_BYTES, PUSH_CONSTANT_BYTES, Push, Shader};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
+use super::describe::View;
 use super::{Unit, defaults};
 use crate::error::Mistakes;
-use crate::output::Push;
 use crate::spirv::{Module, Variable};
 use crate::types::{Likeness, Member, Type, align};
+
+/// The block, as it is laid out. The fields are those of [`Push`].
+#[derive(Default)]
+pub(super) struct Block {
+    pub size: u32,
+    pub members: Vec<Member>,
+    pub optional: Vec<String>,
+    pub initial: Vec<u8>,
+}
+
+impl Block {
+    pub(super) fn describe<'a>(&self, arena: &'a Bump) -> Push<'a> {
+        let optional = self.optional.iter().map(|name| &*arena.alloc_str(name));
+        Push {
+            size: self.size,
+            members: View::Used.members(&self.members, arena),
+            optional: arena.alloc_slice_fill_iter(optional),
+            initial: arena.alloc_slice_copy(&self.initial),
+            ..Push::NONE
+        }
+    }
+
+    /// Its entry in [`Shader::blocks`], unless it is empty.
+    pub(super) fn whole<'a>(&self, arena: &'a Bump) -> Option<shader::Type<'a>> {
+        let (size, members) = (self.size, View::Whole(16).members(&self.members, arena));
+        (size > 0).then_some(shader::Type::Struct { name: Shader::PUSH_BLOCK, size, members })
+    }
+}
 
 /// A member as one stage declares and reads it.
 struct Read {
@@ -24,7 +53,7 @@ struct Read {
 }
 
 /// Lays out the block and makes every stage read it. `binding` is its number as a uniform block.
-pub(super) fn link(units: &mut [Unit], binding: u32, mistakes: &mut Mistakes) -> Push {
+pub(super) fn link(units: &mut [Unit], binding: u32, mistakes: &mut Mistakes) -> Block {
     let reads: Vec<Vec<Read>> = units.iter().map(reads).collect();
 
     let mut push = merge(units, &reads, mistakes);
@@ -63,7 +92,7 @@ fn reads(unit: &Unit) -> Vec<Read> {
 }
 
 /// Lays out one member for each name.
-fn merge(units: &[Unit], reads: &[Vec<Read>], mistakes: &mut Mistakes) -> Push {
+fn merge(units: &[Unit], reads: &[Vec<Read>], mistakes: &mut Mistakes) -> Block {
     // Push constants, then loose uniforms.
     let mut lists: [Vec<Member>; 2] = Default::default();
     let mut positions = HashMap::new();
@@ -92,7 +121,7 @@ fn merge(units: &[Unit], reads: &[Vec<Read>], mistakes: &mut Mistakes) -> Push {
 }
 
 /// Keeps the offsets of push constants if std140 allows them all, and packs the rest in order.
-fn lay_out(mut constants: Vec<Member>, loose: Vec<Member>) -> Push {
+fn lay_out(mut constants: Vec<Member>, loose: Vec<Member>) -> Block {
     let end_of = |member: &Member| member.offset.saturating_add(member.ty.std140_size());
     let mut members = constants.clone();
     members.sort_by_key(|member| member.offset);
@@ -108,10 +137,10 @@ fn lay_out(mut constants: Vec<Member>, loose: Vec<Member>) -> Push {
         end = end_of(&member);
         members.push(member);
     }
-    Push { size: align(end, 16), members, ..Push::default() }
+    Block { size: align(end, 16), members, ..Block::default() }
 }
 
-fn rewrite(module: &mut Module, reads: Vec<Read>, push: &Push, binding: u32) {
+fn rewrite(module: &mut Module, reads: Vec<Read>, push: &Block, binding: u32) {
     if reads.is_empty() {
         return;
     }
@@ -137,6 +166,7 @@ fn rewrite(module: &mut Module, reads: Vec<Read>, push: &Push, binding: u32) {
 
     let block = declare_struct(module, "Push", &members);
     module.decorate(block, Decoration::Block, None);
+    // The one place that chooses the route. `survey` records what the code ends up with.
     let is_small = push.size <= PUSH_CONSTANT_BYTES;
     let class = if is_small { StorageClass::PushConstant } else { StorageClass::Uniform };
     let variable = module.add_variable(class, block);

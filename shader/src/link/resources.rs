@@ -2,17 +2,61 @@
 
 use std::collections::HashMap;
 
-use lockstride_types::shader::Stage;
+use bumpalo::Bump;
+use lockstride_types::shader::{Resource, ResourceKind, Stage, Stages};
 use rspirv::spirv::{Decoration, StorageClass};
 
+use super::describe::{View, origin};
 use super::{Unit, textures};
 use crate::error::stage_name;
-use crate::output::{Kind, Resource};
 use crate::spirv::Variable;
-use crate::types::Likeness;
+use crate::types::{Likeness, Place, Type};
 
 pub(super) const CLASSES: &[StorageClass] =
     &[StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::UniformConstant];
+
+/// A resource, while stages still add their uses to it.
+struct Merged {
+    name: String,
+    block_name: String,
+    kind: Kind,
+    count: u32,
+    place: Place,
+}
+
+enum Kind {
+    /// A block. `writable` is `None` for a uniform block.
+    Block {
+        ty: Type,
+        writable: Option<bool>,
+    },
+    Texture(ResourceKind<'static>),
+}
+
+impl Merged {
+    fn finish<'a>(&self, arena: &'a Bump) -> Resource<'a> {
+        let kind = match self.kind {
+            Kind::Texture(kind) => kind,
+            Kind::Block { ref ty, writable } => {
+                let ty = View::Used.ty(ty, arena);
+                writable.map_or(ResourceKind::Uniform(ty), |writable| ResourceKind::Storage {
+                    ty,
+                    writable,
+                })
+            }
+        };
+        Resource {
+            name: arena.alloc_str(&self.name),
+            block_name: arena.alloc_str(&self.block_name),
+            kind,
+            count: self.count,
+            // `survey` finds these two in the finished code.
+            stages: Stages::NONE,
+            writes: false,
+            origin: origin(&self.place, arena),
+        }
+    }
+}
 
 /// Where a resource was first met.
 struct First {
@@ -23,8 +67,8 @@ struct First {
 }
 
 /// Lists the resources of all stages, and binds each to its position in the list.
-pub(super) fn link(units: &mut [Unit]) -> Vec<Resource> {
-    let mut resources: Vec<Resource> = Vec::new();
+pub(super) fn link<'a>(units: &mut [Unit], arena: &'a Bump) -> &'a [Resource<'a>] {
+    let mut resources: Vec<Merged> = Vec::new();
     let mut by_name = HashMap::<(String, String), Vec<First>>::new();
     for unit in units {
         for variable in unit.variables(CLASSES) {
@@ -58,13 +102,13 @@ pub(super) fn link(units: &mut [Unit]) -> Vec<Resource> {
     for namesakes in by_name.values() {
         for first in namesakes {
             if namesakes.iter().any(|other| differ(first.slot, other.slot)) {
-                let Resource { name, block_name, .. } = &mut resources[first.number];
+                let Merged { name, block_name, .. } = &mut resources[first.number];
                 let stage = stage_name(first.stage).replace(' ', "_");
                 *name = format!("{stage}.{}", if name.is_empty() { &*block_name } else { &*name });
             }
         }
     }
-    resources
+    arena.alloc_slice_fill_iter(resources.iter().map(|resource| resource.finish(arena)))
 }
 
 fn differ(a: Option<(u32, u32)>, b: Option<(u32, u32)>) -> bool {
@@ -72,7 +116,7 @@ fn differ(a: Option<(u32, u32)>, b: Option<(u32, u32)>) -> bool {
 }
 
 /// `None` for loose uniforms, which are `push` data.
-fn describe(unit: &Unit, variable: Variable) -> Option<Resource> {
+fn describe(unit: &Unit, variable: Variable) -> Option<Merged> {
     if unit.holds_loose_uniforms(variable) {
         return None;
     }
@@ -88,7 +132,7 @@ fn describe(unit: &Unit, variable: Variable) -> Option<Resource> {
     };
     let len =
         module.element(variable.ty).and_then(|_| module.evaluate(module.operand(variable.ty, 1)));
-    Some(Resource {
+    Some(Merged {
         name: module.name(variable.id).to_owned(),
         block_name: unit.block_name(variable).unwrap_or_default().to_owned(),
         kind,
@@ -98,7 +142,7 @@ fn describe(unit: &Unit, variable: Variable) -> Option<Resource> {
 }
 
 /// Adds another stage's use of a resource, if both stages declare it alike.
-fn merge(resource: &mut Resource, other: &Resource) -> bool {
+fn merge(resource: &mut Merged, other: &Merged) -> bool {
     match (&mut resource.kind, &other.kind) {
         _ if resource.count != other.count => false,
         (Kind::Texture(a), Kind::Texture(b)) => a == b,

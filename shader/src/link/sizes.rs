@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lockstride_types::shader::Operator;
+use bumpalo::Bump;
+use lockstride_types::shader::{Operator, SizeRange, Sizes};
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
 use super::Unit;
 use crate::error::Mistakes;
-use crate::output::{SizeRange, Sizes};
 use crate::spirv::{Formulas, Variable};
 
 /// How far constants may grow a variable that each invocation has for itself. Neither API states
@@ -15,38 +15,44 @@ use crate::spirv::{Formulas, Variable};
 const MOST_PRIVATE_BYTES: u32 = 64 << 10;
 
 /// Call it while the arrays in blocks still have their specialized lengths.
-pub(super) fn link(units: &[Unit], mistakes: &mut Mistakes) -> Sizes {
-    let mut sizes = Sizes::default();
+pub(super) fn link<'a>(units: &[Unit], arena: &'a Bump, mistakes: &mut Mistakes) -> Sizes<'a> {
+    let (mut terms, mut ranges, mut shared_bytes) = (Vec::new(), Vec::new(), None);
     for unit in units {
         let mut stage = Stage {
             unit,
-            formulas: Formulas::new(&unit.module, &mut sizes.terms),
-            ranges: &mut sizes.ranges,
+            formulas: Formulas::new(&unit.module, &mut terms),
+            ranges: &mut ranges,
+            arena,
             reached: unit.module.lengths_reached(),
             bytes: HashMap::new(),
         };
         match stage.measure() {
-            Ok(shared_bytes) => sizes.shared_bytes = shared_bytes,
+            Ok(term) => shared_bytes = term,
             Err(what) => {
                 let text = format!("{what} is too complex a specialization expression");
                 mistakes.add(unit.stage, text);
             }
         }
     }
-    sizes
+    Sizes {
+        terms: arena.alloc_slice_copy(&terms),
+        ranges: arena.alloc_slice_copy(&ranges),
+        shared_bytes,
+    }
 }
 
-struct Stage<'a> {
+struct Stage<'a, 'arena> {
     unit: &'a Unit,
     formulas: Formulas<'a>,
-    ranges: &'a mut Vec<SizeRange>,
+    ranges: &'a mut Vec<SizeRange<'arena>>,
+    arena: &'arena Bump,
     /// By array type, the length that the code's fixed indices need.
     reached: HashMap<Word, u32>,
     /// By type, the term of its size.
     bytes: HashMap<Word, u32>,
 }
 
-impl Stage<'_> {
+impl Stage<'_, '_> {
     /// Gives the term of the `shared` memory if that can change. An error says what has no formula.
     fn measure(&mut self) -> Result<Option<u32>, String> {
         let module = &self.unit.module;
@@ -63,7 +69,12 @@ impl Stage<'_> {
                     let most = self.unit.plain_type(variable.ty).std430_size();
                     let what = format!("the size in bytes of `{name}` in {}", self.unit.file);
                     let most = most.max(MOST_PRIVATE_BYTES);
-                    self.ranges.push(SizeRange { what, term, least: 1, most });
+                    self.ranges.push(SizeRange {
+                        what: self.arena.alloc_str(&what),
+                        term,
+                        least: 1,
+                        most,
+                    });
                 }
                 _ => {}
             }
@@ -109,7 +120,7 @@ impl Stage<'_> {
                 // Rust supplies the default number of resources.
                 _ => (reached, default),
             };
-            self.ranges.push(SizeRange { what, term, least, most });
+            self.ranges.push(SizeRange { what: self.arena.alloc_str(&what), term, least, most });
         }
         if let Some(element) = module.element(ty) {
             self.limit_lengths(variable, element, name, seen)?;

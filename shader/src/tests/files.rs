@@ -76,7 +76,9 @@ fn files_as_editors_save_them_compile_alike() {
     let folder = Folder::new("saved");
     let compiled = |change: &dyn Fn(&str) -> Vec<u8>| {
         folder.write("main.vert", change(MAIN)).write("lib/a.glsl", change("\nin vec4 at;"));
-        compile(&folder.sources()).unwrap().with_shader(|shader| format!("{shader:?}"))
+        compile(&folder.sources())
+            .unwrap()
+            .with_shader(|shader| format!("{:?}", (shader.stages, shader.interface)))
     };
     let clean = compiled(&|text| text.into());
     assert_eq!(compiled(&|text| text.replace('\n', "\r\n").into()), clean);

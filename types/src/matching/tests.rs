@@ -6,23 +6,7 @@ use super::*;
 use crate::shader::{Input, Member, Origin, Push, Scalar};
 use crate::{Attribute, VertexFormat};
 
-const NOTHING: Interface<'static> = Interface {
-    inputs: &[],
-    outputs: &[],
-    resources: &[],
-    push: Push::NONE,
-    constants: &[],
-    geometry: None,
-    tessellation: None,
-    workgroup: None,
-    varying_locations: 0,
-    writes_point_size: false,
-    clip_distances: 0,
-    reads_draw_id: false,
-    reads_primitive_id: false,
-    reads_base_vertex: false,
-    sizes: crate::shader::Sizes::NONE,
-};
+const NOTHING: Interface<'static> = Interface::NONE;
 const NO_TYPES: Signature<'static> =
     Signature { streams: None, defaults: &[], push: <() as crate::Block>::TYPE, groups: &[] };
 const FLOAT: Type<'static> = Type::Vector(Scalar::F32, 1);

@@ -1,6 +1,6 @@
 //! What a program reads and writes. Only what its code really uses is listed.
 
-use super::{Member, Origin, ResourceKind, Scalar};
+use super::{Member, Need, Origin, ResourceKind, Scalar, Sizes, Stages};
 
 /// What a program reads and writes.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,9 @@ pub struct Interface<'a> {
     /// Specialization constants.
     pub constants: &'a [Constant<'a>],
     /// The sizes that those constants decide.
-    pub sizes: super::Sizes<'a>,
+    pub sizes: Sizes<'a>,
+    /// What the code asks of a device, in order and each once.
+    pub needs: &'a [Need],
     /// The geometry stage, if any.
     pub geometry: Option<Geometry>,
     /// The tessellation stages, if any.
@@ -38,6 +40,26 @@ pub struct Interface<'a> {
 }
 
 impl Interface<'_> {
+    /// That of a program which reads and writes nothing.
+    pub const NONE: Self = Self {
+        inputs: &[],
+        outputs: &[],
+        resources: &[],
+        push: Push::NONE,
+        constants: &[],
+        sizes: Sizes::NONE,
+        needs: &[],
+        geometry: None,
+        tessellation: None,
+        workgroup: None,
+        varying_locations: 0,
+        writes_point_size: false,
+        clip_distances: 0,
+        reads_draw_id: false,
+        reads_primitive_id: false,
+        reads_base_vertex: false,
+    };
+
     /// Whether consecutive draws may become one multi-draw without the program noticing.
     pub fn lets_draws_merge(&self) -> bool {
         // The primitive count should start again in each draw, but Mesa's software drivers run on.
@@ -90,6 +112,10 @@ pub struct Resource<'a> {
     pub kind: ResourceKind<'a>,
     /// The length of an array; otherwise 1.
     pub count: u32,
+    /// The stages whose code uses it.
+    pub stages: Stages,
+    /// Whether it is a storage block that the code stores to, or an image that is not `readonly`.
+    pub writes: bool,
     /// Where it is declared.
     pub origin: Origin<'a>,
 }
@@ -105,15 +131,37 @@ pub struct Push<'a> {
     pub optional: &'a [&'a str],
     /// The block with those initialisers and zeros elsewhere. Empty if there are none.
     pub initial: &'a [u8],
+    /// How the SPIR-V reads it.
+    pub route: Route,
+    /// The stages that read it.
+    pub stages: Stages,
+}
+
+/// How SPIR-V reads `push` data. GLSL always reads a uniform block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// The program has none.
+    None,
+    /// As push constants, which hold [`PUSH_CONSTANT_BYTES`](super::PUSH_CONSTANT_BYTES).
+    Constants,
+    /// As a uniform block, which takes one more set than the program has groups.
+    Uniform,
 }
 
 impl Push<'_> {
     /// That of a program with no `push` data.
-    pub const NONE: Self = Self { size: 0, members: &[], optional: &[], initial: &[] };
+    pub const NONE: Self = Self {
+        size: 0,
+        members: &[],
+        optional: &[],
+        initial: &[],
+        route: Route::None,
+        stages: Stages::NONE,
+    };
 }
 
 /// A specialization constant.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Constant<'a> {
     /// The constant's name.
     pub name: &'a str,
@@ -156,6 +204,11 @@ pub struct Tessellation {
     pub patch_vertices: u32,
     /// What the tessellator makes: points, lines or triangles.
     pub output: Primitive,
+    /// The 32-bit components of the control stage's `patch` outputs. As in both specifications, the
+    /// tessellation levels are not counted.
+    pub patch_components: u32,
+    /// Those, and the components of every vertex that it writes.
+    pub total_components: u32,
 }
 
 /// The layout qualifiers of a compute stage.

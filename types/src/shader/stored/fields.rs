@@ -67,25 +67,32 @@ macro_rules! enums {
 }
 
 structs! {
-    Shader<'a> { name, interface, stages }
-    Code<'a> { stage, glsl, spirv }
+    Shader<'a> { name, recipe = Recipe::NONE, interface, blocks = &[][..], stages }
+    Recipe<'a> { compiler, sources, files }
+    SourceFile<'a> { path, digest }
+    Code<'a> { stage, glsl, spirv, patches = &[][..] }
+    Patch { number, set_at, binding_at }
     Interface<'a> {
         inputs = &[][..], outputs = &[][..], resources = &[][..], push = Push::NONE,
         constants = &[][..], sizes = Sizes::NONE, geometry = None, tessellation = None,
         workgroup = None, varying_locations = 0, writes_point_size = false, clip_distances = 0,
-        reads_draw_id = false, reads_primitive_id = false, reads_base_vertex = false
+        reads_draw_id = false, reads_primitive_id = false, reads_base_vertex = false,
+        needs = &[][..]
     }
     Input<'a> { name, location, located, scalar, components, columns = 1, origin }
     Output<'a> { name, location, scalar, components, origin }
-    Resource<'a> { name, block_name = "", kind, count = 1, origin }
-    Push<'a> { size, members, optional = &[][..], initial = &[][..] }
+    Resource<'a> { name, block_name = "", kind, count = 1, stages = Stages::NONE, writes = false, origin }
+    Push<'a> {
+        size, members, optional = &[][..], initial = &[][..], route = Route::None,
+        stages = Stages::NONE
+    }
     Constant<'a> { name, id, scalar }
     Sizes<'a> { terms, ranges, shared_bytes }
     SizeRange<'a> { what, term, least, most }
     Member<'a> { name, offset, ty, origin = Origin::NONE }
     Origin<'a> { file, line }
     Geometry { input, output, max_vertices, invocations, output_components }
-    Tessellation { patch_vertices, output }
+    Tessellation { patch_vertices, output, patch_components = 0, total_components = 0 }
     Workgroup { size, size_ids, shared_bytes }
 }
 
@@ -105,6 +112,12 @@ enums! {
     }
     Term { Number { value }, Constant { id, default }, Apply { operator, terms }, Select { terms } }
     Stage { Vertex, TessControl, TessEval, Geometry, Fragment, Compute }
+    Route { None, Constants, Uniform }
+    Need {
+        Geometry, Tessellation, Isolines, PointMode, LatePointSize, Float64, GatherOffsets,
+        CubeArrays, ExtendedImageFormats, StoresWithoutFormat, ClipDistance, CullDistance,
+        DrawParameters, ViewportIndex, EarlyLayer, SampleShading, InterpolationFunctions
+    }
     Scalar { Bool, I32, U32, F32, F64 }
     Primitive { Points, Lines, LinesAdjacency, Triangles, TrianglesAdjacency }
     Dimension { D2, D2Array, Cube, CubeArray, D3 }
@@ -125,5 +138,17 @@ impl<'a> Stored<'a> for Format {
         let (variant, fields) = node.open("Format")?;
         let format = Self::ALL.iter().find(|format| format.name() == variant);
         fields.finish(*format.ok_or_else(|| format!("`{variant}` is no `Format`"))?)
+    }
+}
+
+impl<'a> Stored<'a> for Stages {
+    fn node(&self) -> Node<'a> {
+        Node::List(self.iter().map(|stage| stage.node()).collect())
+            .wrapped("&")
+            .wrapped("Stages::of")
+    }
+
+    fn read(node: Node<'_>, arena: &'a Bump) -> Result<Self, String> {
+        Ok(<&[Stage]>::read(node, arena)?.iter().copied().fold(Self::NONE, Self::with))
     }
 }

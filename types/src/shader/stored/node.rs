@@ -154,7 +154,8 @@ impl<'a, T: Stored<'a>> Stored<'a> for &'a [T] {
 
     fn read(node: Node<'_>, arena: &'a Bump) -> Result<Self, String> {
         let Node::List(items) = node.bare() else { return Err("expected a list".into()) };
-        Ok(arena.alloc_slice_try_fill_iter(items.into_iter().map(|item| T::read(item, arena)))?)
+        let items = items.into_iter().map(|item| T::read(item, arena));
+        Ok(arena.alloc_slice_copy(&items.collect::<Result<Vec<T>, _>>()?))
     }
 }
 

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use lockstride_types::shader::Stage;
-
-use crate::error::Mistakes;
+use super::Stage;
 
 /// The GLSL of one stage.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,11 +30,16 @@ impl Source {
 /// The stages and defines of one program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[non_exhaustive]
 pub struct Sources {
-    pub(crate) name: String,
-    pub(crate) stages: BTreeMap<Stage, Source>,
-    pub(crate) defines: Vec<(String, String)>,
-    pub(crate) directory: PathBuf,
+    /// What messages call the program.
+    pub name: String,
+    /// The GLSL of each stage.
+    pub stages: BTreeMap<Stage, Source>,
+    /// The name and value of each macro.
+    pub defines: Vec<(String, String)>,
+    /// Where inline text finds its `#include`s, and where a saved program's paths start.
+    pub directory: PathBuf,
 }
 
 impl Sources {
@@ -63,38 +66,9 @@ impl Sources {
     }
 
     /// Sets the folder in which inline text finds its `#include`s. By default, the current one.
+    /// A saved program records its files' paths from there.
     pub fn directory(mut self, directory: impl Into<PathBuf>) -> Self {
         self.directory = directory.into();
         self
-    }
-
-    /// Checks that the stages make a pipeline, and that each define is one line of GLSL.
-    pub(crate) fn check(&self, mistakes: &mut Mistakes) {
-        let has = |stage| self.stages.contains_key(&stage);
-        let mut refuse = |why: &str| mistakes.add(None, format!("`{}` {why}", self.name));
-        if has(Stage::Compute) {
-            if self.stages.len() > 1 {
-                refuse("has other stages beside its compute stage, which must stand alone");
-            }
-        } else if !has(Stage::Vertex) {
-            refuse("needs a vertex stage or a compute stage");
-        } else if has(Stage::TessControl) != has(Stage::TessEval) {
-            refuse("has one tessellation stage, but needs both control and evaluation");
-        }
-
-        for (name, value) in &self.defines {
-            let is_identifier = name.starts_with(|c: char| !c.is_ascii_digit())
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            let runs_on =
-                value.contains(['\n', '\r', '\0']) || value.contains("/*") || value.ends_with('\\');
-            if !is_identifier {
-                refuse(&format!("defines {name:?}, which is not a GLSL identifier"));
-            } else if runs_on {
-                refuse(&format!(
-                    "defines `{name}` as {value:?}, but a value must be one line, \
-                     with no `/*` and no backslash at its end"
-                ));
-            }
-        }
     }
 }
