@@ -56,6 +56,11 @@ impl Label {
     pub(crate) fn new(noun: &'static &'static str, name: &str) -> Self {
         Self { noun, name: (!name.is_empty()).then(|| name.into()) }
     }
+
+    /// For a message about two resources, where "the texture" would not say which.
+    pub(crate) fn as_the<'a>(&'a self, role: &'a dyn fmt::Display) -> &'a dyn fmt::Display {
+        if self.name.is_some() { self } else { role }
+    }
 }
 
 impl fmt::Display for Label {

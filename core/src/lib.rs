@@ -5,37 +5,43 @@
 //! commands.
 
 mod bindings;
-mod buffer;
+mod desc;
 mod device;
 pub mod driver;
 mod encoder;
 mod error;
-mod index;
+mod invariant;
 mod pipeline;
 mod program;
+mod resource;
+mod store;
 mod surface;
-mod texture;
+mod sync;
+mod work;
 
 pub use bindings::*;
-pub use buffer::{Buffer, BufferDesc, Data, Transient, Upload};
+pub use desc::*;
 pub use device::*;
 pub use encoder::*;
-pub use index::*;
 pub use lockstride_types::{
-    Attribute, Binding, Block, Dimension, Dynamic, Error, ErrorKind, Format, GroupLayout, Index,
-    IndexType, Layout, PerInstance, Result, Step, Streams, Vertex, VertexField, VertexFormat,
-    matching, mesh, shader, vertex,
+    Attribute, Binding, Block, BlockField, Dimension, Dynamic, DynamicBlock, Error, ErrorKind,
+    Format, GroupLayout, Index, IndexType, Layout, PerInstance, PushData, Result, Step, Streams,
+    Vertex, VertexField, VertexFormat, matching, mesh, shader, vertex,
 };
 pub use pipeline::*;
 pub use program::*;
+pub use resource::*;
+pub use store::*;
 pub use surface::*;
-pub use texture::*;
 
 /// What the derives' output names. It is no part of the API.
 #[doc(hidden)]
 pub mod __derive {
     pub use crate::shader::{Member, Origin, Type};
     pub use crate::vertex::builder::{Columns, LayoutBuilder};
-    pub use crate::{Binding, Entries, GroupLayout, Resource};
+    pub use crate::{
+        Binding, Entries, GroupLayout, IsNoComputeProgram, IsNoGraphicsProgram, Resource,
+    };
     pub use lockstride_types::block::size_of_u32;
+    pub use lockstride_types::flatten::Flattened;
 }

@@ -2,31 +2,24 @@
 
 use std::any::TypeId;
 
-use crate::matching::Signature;
-use crate::shader::Shader;
-use crate::{Bindings, Block, GroupLayout, Streams};
+use lockstride_types::matching::Signature;
+use lockstride_types::shader::Shader;
+use lockstride_types::{GroupLayout, PushData, Streams};
 
-/// Marks a value whose unchecked use relies on `T`'s constants or size. A subtype may have others,
-/// so it must not coerce:
-///
-/// ```compile_fail
-/// use lockstride_core::Pipeline;
-/// fn coerce(pipeline: Pipeline<for<'a> fn(&'a ())>) -> Pipeline<fn(&'static ())> {
-///     pipeline
-/// }
-/// ```
-pub(crate) type Invariant<T> = std::marker::PhantomData<fn(T) -> T>;
+use crate::bindings::Bindings;
 
 /// The types that feed a program. `program!` implements it.
 pub trait Program: 'static {
     /// A [`Vertex`](crate::Vertex) type, a tuple of them, `()` or [`Dynamic`](crate::Dynamic).
     type Input: Streams;
-    /// The value that changes from draw to draw, or `()`.
-    type Push: Block;
-    /// A tuple of [`Bindings`] types.
+    /// The value that changes from draw to draw: a [`Block`](crate::Block) type, `()` or
+    /// [`DynamicBlock`](crate::DynamicBlock).
+    type Push: PushData;
+    /// A tuple of [`Bindings`] types, one of which may be [`DynamicBindings`](crate::DynamicBindings).
     type Bindings: Groups;
 
     /// The three types, described for the matcher.
+    #[doc(hidden)]
     const SIGNATURE: Signature<'static> = signature::<Self>();
 }
 
@@ -34,7 +27,7 @@ pub(crate) const fn signature<P: Program + ?Sized>() -> Signature<'static> {
     Signature {
         streams: P::Input::LAYOUTS,
         defaults: &[],
-        push: P::Push::TYPE,
+        push: P::Push::FIXED_TYPE,
         groups: P::Bindings::LAYOUTS,
     }
 }
@@ -62,9 +55,6 @@ unsafe impl<C: Compiled> Compiled for &C {
     }
 }
 
-/// The most groups that a program may have.
-pub const MAX_GROUPS: usize = 4;
-
 /// A tuple of up to four [`Bindings`] types.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a program's `bindings`",
@@ -77,8 +67,10 @@ pub trait Groups: sealed::Tuple + 'static {
 
 /// Says that `G` is at position `SET` in a tuple of groups.
 #[diagnostic::on_unimplemented(
-    message = "this program has no group of type `{G}`",
-    note = "its `bindings` are `{Self}`"
+    message = "this group's type is not among the program's `bindings`, which are `{Self}`",
+    label = "the program takes no group of this type",
+    note = "a generic function says that it is with `where P::Bindings: HasGroup<G, SET>`, \
+            given `const SET: usize`"
 )]
 pub trait HasGroup<G, const SET: usize>: Groups + sealed::Position<G, SET> {}
 
@@ -108,3 +100,18 @@ macro_rules! groups {
     };
 }
 groups!(() (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3));
+
+/// A program that a render pass may bind: any but one that `program!` declared with a compute stage.
+///
+/// Every [`Program`] has this for `()`, so generic code needs no bound. A compute program has it
+/// for a second type, which leaves the compiler nothing to infer.
+#[doc(hidden)]
+pub trait IsNoComputeProgram<Proof> {}
+
+/// A program that may be dispatched: any but one that `program!` declared with a vertex stage. It
+/// works as [`IsNoComputeProgram`] does.
+#[doc(hidden)]
+pub trait IsNoGraphicsProgram<Proof> {}
+
+impl<P: Program> IsNoComputeProgram<()> for P {}
+impl<P: Program> IsNoGraphicsProgram<()> for P {}

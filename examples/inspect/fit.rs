@@ -1,6 +1,6 @@
 //! Rust types that fit a shader, described as the derives would describe them.
 //!
-//! The same descriptions are printed and handed to the device, so what is printed is what was
+//! The same descriptions are printed and handed to the matcher, so what is printed is what was
 //! checked. They are leaked, since they are needed until the tool exits.
 
 use std::collections::HashSet;
@@ -37,7 +37,7 @@ impl Structs {
         Signature {
             streams: Some(self.streams(shader)),
             defaults: &[],
-            push,
+            push: Some(push),
             groups: self.groups(shader),
         }
     }

@@ -14,10 +14,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lockstride::matching::Signature;
+use lockstride::matching::{Signature, link};
 use lockstride::runtime::{self, Loaded, Source, Sources, Stage};
 use lockstride::shader::{Interface, Primitive, Scalar};
-use lockstride::{Backend, Compiled, Device, Format, PipelineDesc, TargetFormats, Topology};
+use lockstride::{
+    Backend, Compiled, Device, Dynamic, DynamicBindings, DynamicBlock, Format, PipelineDesc,
+    TargetFormats, Topology,
+};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -52,9 +55,9 @@ struct Flags {
 struct Unknown;
 
 impl lockstride::Program for Unknown {
-    type Input = ();
-    type Push = ();
-    type Bindings = ();
+    type Input = Dynamic;
+    type Push = DynamicBlock;
+    type Bindings = (DynamicBindings,);
 }
 
 /// The stage files and defines of a program, as `program!` takes them.
@@ -80,10 +83,15 @@ fn main() -> ExitCode {
 fn inspect(flags: &Flags) -> Result {
     let (program, signature, rust) = describe(flags)?;
     print!("{rust}");
-    let desc = program.with_shader(|shader| pipeline_desc(&shader.interface));
+    let desc = program.with_shader(|shader| {
+        // The device is given no Rust types, so the printed ones are matched here.
+        let fits = link(&shader.interface, &signature).map_err(|mismatch| mismatch.to_string());
+        fits.map(|_| pipeline_desc(&shader.interface))
+    })?;
+    let desc = desc.streams(signature.streams.unwrap_or_default());
     for backend in flags.backend.map_or(vec![Backend::Gl, Backend::Vulkan], |only| vec![only]) {
         let device = Device::headless(backend)?;
-        let built = device.check_pipeline(&program, &signature, &desc);
+        let built = device.pipeline(&program, &desc);
         built.map_err(|error| format!("on {backend}: {error}"))?;
         eprintln!("built on {backend} ({})", device.adapter().name);
     }

@@ -70,8 +70,8 @@ pub(crate) fn program(name: &str, files: &Files<'_>, signature: &Signature<'_>) 
             .iter()
             .map(|stream| format!("input: {}", stream.name)),
     );
-    if !members(signature.push).is_empty() {
-        keys.push(format!("push: {}", rust(signature.push)));
+    if let Some(push) = signature.push.filter(|&push| !members(push).is_empty()) {
+        keys.push(format!("push: {}", rust(push)));
     }
     match Vec::from_iter(signature.groups.iter().map(|group| group.name))[..] {
         [] => {}

@@ -26,6 +26,8 @@ pub(crate) fn expand(
     let sources = sources(krate, declaration, root, &files);
     let request = declaration.precompiled.as_ref().map(|_| precompiled::REQUEST).into_iter();
 
+    let refusal = build.shader.is_some().then(|| refusal(krate, declaration));
+
     // After a mistake the impls are still written, so that no use of the type adds an error.
     let (shader, checks) = match &build.shader {
         Some(shader) => (constant(krate, shader.get()), checks(krate, declaration)),
@@ -74,6 +76,7 @@ pub(crate) fn expand(
                 const DECLARATION: #krate::__program::Declaration = #sources;
             }
 
+            #refusal
             #checks
         };
     }
@@ -90,6 +93,17 @@ fn constant(krate: &TokenTree, shader: &Shader<'_>) -> TokenStream {
     }
 }
 
+/// Makes it a compile error to dispatch a graphics program, or to draw with a compute one.
+fn refusal(krate: &TokenTree, declaration: &Declaration) -> TokenStream {
+    let computes = declaration
+        .stages
+        .iter()
+        .any(|source| source.stage == lockstride_types::shader::Stage::Compute);
+    let claim = if computes { quote!(IsNoComputeProgram) } else { quote!(IsNoGraphicsProgram) };
+    let name = &declaration.name;
+    quote!(impl #krate::__derive::#claim<#name> for #name {})
+}
+
 /// `Input`, `Push` and `Bindings`.
 fn types(krate: &TokenTree, declaration: &Declaration) -> [TokenStream; 3] {
     let input = match &declaration.input {
@@ -97,12 +111,22 @@ fn types(krate: &TokenTree, declaration: &Declaration) -> [TokenStream; 3] {
         Some(Input::Streams(ty)) => quote!(#ty),
         None => quote!(()),
     };
-    let push = declaration.push.as_ref().map_or(quote!(()), |ty| quote!(#ty));
-    let bindings = match declaration.bindings.as_ref().map(bare) {
-        Some(Type::Tuple(tuple)) => quote!(#tuple),
-        Some(ty) => quote_spanned!(ty.span()=> (#ty,)),
-        None => quote!(()),
+    let or_dynamic = |ty: &Type, dynamic: &str| match bare(ty) {
+        Type::Path(path) if path.path.is_ident("dynamic") => {
+            let dynamic = format_ident!("{dynamic}", span = ty.span());
+            quote_spanned!(ty.span()=> #krate::#dynamic)
+        }
+        _ => quote!(#ty),
     };
+    let push = declaration.push.as_ref().map_or(quote!(()), |ty| or_dynamic(ty, "DynamicBlock"));
+    let bindings = declaration.bindings.as_ref().map(bare).map_or(quote!(()), |ty| {
+        let groups = match ty {
+            Type::Tuple(tuple) => Vec::from_iter(&tuple.elems),
+            _ => vec![ty],
+        };
+        let groups = groups.into_iter().map(|group| or_dynamic(group, "DynamicBindings"));
+        quote_spanned!(ty.span()=> (#(#groups,)*))
+    });
     [input, push, bindings]
 }
 

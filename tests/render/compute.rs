@@ -255,11 +255,8 @@ fn a_pass_may_not_read_what_it_writes(device: &Device) -> Outcome {
     for prebuilt in [true, false] {
         Image::draw(device, [1, 1], |pass| {
             let mut bound = pass.bind(&tinted)?;
-            if prebuilt {
-                bound.group(&device.group(&tint)?)?
-            } else {
-                bound.group_once(&tint)?
-            };
+            if prebuilt { bound.group(&device.group(&tint)?)? } else { bound.group_once(&tint)? }
+                .draw(Draw::count(3))?;
             assert_fails(pass.bind(&count)?.group(&counts), ErrorKind::Hazard, &["counts"]);
             Ok(())
         })?;

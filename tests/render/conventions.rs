@@ -65,7 +65,7 @@ fn render(
     let corners = pass.transient(corners)?;
     pass.bind(&world)?.push(&Camera { view_projection })?.draw(corners)?;
     drop(pass);
-    device.submit(encoder)
+    device.submit(encoder).map(drop)
 }
 
 fn depth_map(device: &Device) -> Result<Texture> {

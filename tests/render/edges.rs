@@ -12,7 +12,6 @@ on_both_backends! {
     one_layer_of_any_shape_joins_a_plain_target,
     layered_targets_need_one_shape,
     depth_has_no_generated_mips,
-    a_signature_with_too_many_groups_is_refused,
 }
 
 /// llvmpipe clips by every distance when none is enabled, so it takes a second program to tell.
@@ -87,17 +86,6 @@ fn depth_has_no_generated_mips(device: &Device) -> Outcome {
     Ok(())
 }
 
-fn a_signature_with_too_many_groups_is_refused(device: &Device) -> Outcome {
-    for count in [MAX_GROUPS + 1, 9] {
-        let mut groups = vec![GroupLayout { name: "Empty", bindings: &[] }; count];
-        groups[count - 1] = Tint::LAYOUT;
-        let signature = matching::Signature { groups: &groups, ..Tinted::SIGNATURE };
-        let checked = device.check_pipeline(Tinted, &signature, &rgba8_desc());
-        assert_fails(checked, ErrorKind::Size, &[&format!("{count} groups")]);
-    }
-    Ok(())
-}
-
 #[test]
 fn samplers_stop_at_the_limit_and_dropped_ones_make_room() {
     let mut limits = Limits::PORTABLE;
@@ -158,8 +146,10 @@ fn a_lost_opengl_context_is_no_success_and_no_lack_of_memory() -> Outcome {
         b"glCreateBuffers" => no_names as *const c_void,
         _ => context.function(name),
     };
-    let first_calls: [fn(&Device) -> Result<()>; 2] =
-        [|device| device.submit(device.encoder()), |device| device.buffer(&[0u32; 4]).map(drop)];
+    let first_calls: [fn(&Device) -> Result<()>; 2] = [
+        |device| device.submit(device.encoder()).map(drop),
+        |device| device.buffer(&[0u32; 4]).map(drop),
+    ];
     for first_call in first_calls {
         let owner = open(Backend::Gl, &DeviceDesc::default());
         let make_current = move || gl::interop::with_context(&owner, |_| ());

@@ -145,7 +145,7 @@ fn a_failed_call_leaves_its_encoder_usable(device: Device, probe: &Probe) -> Out
 fn submitted_readback(device: &Device) -> Result<Readback<u32>> {
     let mut encoder = device.encoder();
     let readback = encoder.read_buffer(&device.buffer(&[1])?)?;
-    device.submit(encoder).map(|()| readback)
+    device.submit(encoder).map(|_| readback)
 }
 
 fn a_readback_fails_once_the_device_is_lost(device: Device, probe: &Probe) -> Outcome {

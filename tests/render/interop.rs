@@ -37,7 +37,7 @@ fn assert_survives(device: &Device, between: impl FnOnce(&mut Encoder) -> Result
 fn paint_green(device: &Device, target: &Texture) -> Result<()> {
     let mut encoder = device.encoder();
     encoder.render(target.clear([0.0, 1.0, 0.0, 1.0]))?;
-    device.submit(encoder)
+    device.submit(encoder).map(drop)
 }
 
 fn wreck_state(gl: &glow::Context) {

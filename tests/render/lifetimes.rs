@@ -319,7 +319,7 @@ fn transient_memory_is_recycled(device: Device, probe: &Probe) -> Outcome {
         encoder.transient(&[0_u8; 1000])?;
         assert_eq!(device.memory().pooled_bytes, 0);
         if round % 2 == 0 {
-            device.submit(encoder)?
+            device.submit(encoder)?;
         } else {
             drop(encoder)
         }
@@ -328,7 +328,7 @@ fn transient_memory_is_recycled(device: Device, probe: &Probe) -> Outcome {
     }
     assert!(counts[0].1 >= 1000 && counts.iter().all(|&count| count == counts[0]), "{counts:?}");
     // Memory that nothing asks for any more goes back by itself.
-    (0..100).try_for_each(|_| device.submit(device.encoder()))?;
+    (0..100).try_for_each(|_| device.submit(device.encoder()).map(drop))?;
     assert_eq!(device.memory().pooled_bytes, 0);
     Ok(())
 }

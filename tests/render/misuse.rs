@@ -160,8 +160,15 @@ fn passes(device: &Device) -> Outcome {
     blames(encoder.render(srgb.keep())?.bind(&flat), Kind::Format);
     blames(encoder.render([color.keep(), depth.keep()])?.bind(&flat), Kind::Format);
     blames(encoder.render(multisampled.keep())?.bind(&flat), Kind::Samples);
-    blames(encoder.render(color.keep())?.bind(&accumulate), Kind::Usage);
-    blames(encoder.compute(&flat), Kind::Usage);
+    // The compiler refuses these two unless the program is generic or was compiled at run time.
+    fn bind<P: Program>(pass: &mut Pass<'_>, pipeline: &Pipeline<P>) -> Result<()> {
+        pass.bind(pipeline).map(drop)
+    }
+    fn compute<P: Program>(encoder: &mut Encoder, pipeline: &Pipeline<P>) -> Result<()> {
+        encoder.compute(pipeline).map(drop)
+    }
+    blames(bind(&mut encoder.render(color.keep())?, &accumulate), Kind::Usage);
+    blames(compute(&mut encoder, &flat), Kind::Usage);
     assert_result_eq!(read_texture::<u32>(device, encoder, &color)?, [0; 16]);
     Ok(assert_usable(device)?)
 }

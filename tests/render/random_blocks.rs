@@ -207,7 +207,7 @@ fn every_member_reads_back(device: &Device) -> Outcome {
             bindings[1].kind = ResourceKind::Uniform(uniform);
             bindings[2].kind = ResourceKind::Storage { ty: storage, writable: false };
             let groups = &[GroupLayout { name: "Blocks", bindings: &bindings }];
-            let signature = Signature { push: push.0, groups, ..AsWords::SIGNATURE };
+            let signature = Signature { push: Some(push.0), groups, ..AsWords::SIGNATURE };
             code.with_shader(|shader| {
                 let links = link(&shader.interface, &signature);
                 links.map(|links| links.push).map_err(|mismatch| mismatch.to_string())

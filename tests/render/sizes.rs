@@ -209,7 +209,7 @@ fn the_portable_limits_can_be_enforced() {
             let storage = Storage::new(&words);
             past(
                 device.group(&Source { source: [(); 5].map(|()| storage.clone()) }),
-                "max_storage_buffers",
+                "max_bound_storage_buffers",
             );
             let block = Uniform::<[u32; 4097]>::from_bytes(&words.cast()?);
             past(device.group(&Source { source: block }), "max_uniform_bytes");

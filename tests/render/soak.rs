@@ -62,7 +62,7 @@ fn churn(device: &Device, blit: &Pipeline<Textured>, frame: u32) -> Result<Readb
     pass.bind(blit)?.group(&device.group(&source)?)?.group_once(&source)?.draw(Draw::count(3))?;
     drop(pass);
     let pixel = encoder.read_texture(&target)?;
-    device.submit(encoder).map(|()| pixel)
+    device.submit(encoder).map(|_| pixel)
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn encoders_record_side_by_side(device: &Device) -> Outcome {
     let encoders = thread::scope(|scope| {
         [0, 1, 2, 3].map(|thread| scope.spawn(move || record(thread))).map(|t| t.join().unwrap())
     });
-    encoders.into_iter().try_for_each(|encoder| device.submit(encoder?))?;
+    encoders.into_iter().try_for_each(|encoder| device.submit(encoder?).map(drop))?;
     let got = read_texture::<u32>(device, device.encoder(), &row)?;
     assert_result_eq!(got, [320, 320, 220, 220, 120, 120, 20, 20]);
     Ok(())

@@ -4,7 +4,10 @@
 //! Applications depend on `lockstride`, which re-exports what they need of this.
 
 pub mod block;
+mod dynamic;
 mod error;
+#[doc(hidden)]
+pub mod flatten;
 mod format;
 mod group;
 mod index;
@@ -17,6 +20,7 @@ mod text;
 pub mod vertex;
 
 pub use block::Block;
+pub use dynamic::{BlockField, DynamicBlock, PushData};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Dimension, Format};
 pub use group::{Binding, GroupLayout};

@@ -55,6 +55,8 @@ pub fn derive_block(input: TokenStream) -> TokenStream {
 /// | `#[bindings(..)]` | On | Meaning |
 /// |---|---|---|
 /// | `name = "diffuseMap"` | a field | One more name that shaders know it by; may be repeated |
+/// | `flatten` | a field that is `Bindings` | Its fields count as fields of this struct |
+/// | `label` | a field that is text | It names groups of the struct in errors and debugging tools |
 /// | `crate = "engine::gfx"` | the struct | Where `lockstride` is, if renamed or re-exported |
 #[proc_macro_derive(Bindings, attributes(bindings))]
 pub fn derive_bindings(input: TokenStream) -> TokenStream {

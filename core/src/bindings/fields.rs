@@ -3,26 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::entries::Item;
-use super::{Entries, Resource};
-use crate::shader::{ResourceKind, Scalar};
-use crate::{Block, Buffer, Data, Dimension, Format, Sampler, Texture, Transient};
+use lockstride_types::shader::{ResourceKind, Scalar};
+use lockstride_types::{Block, Dimension, Format};
 
-#[derive(Clone, Debug)]
-enum Bytes {
-    Buffer(Buffer<u8>),
-    Transient(Transient<u8>),
-}
-
-impl Bytes {
-    fn buffer<T>(buffer: &Buffer<T>) -> Self {
-        Self::Buffer(buffer.cast().expect("anything is bytes"))
-    }
-
-    fn transient<T>(Transient { range, encoder, .. }: Transient<T>) -> Self {
-        Self::Transient(Transient { range, encoder, element: PhantomData })
-    }
-}
+use super::entries::{Entries, Item};
+use super::traits::Resource;
+use crate::resource::{Buffer, Bytes, Data, Sampler, Texture, Transient};
 
 /// Implements what `derive` would, without asking it of the type parameter.
 macro_rules! clone_and_debug {
@@ -50,12 +36,12 @@ macro_rules! blocks {
         impl<T: Block> $name<T> {
             /// Binds `buffer`.
             pub fn new(buffer: &Buffer<T>) -> Self {
-                Self(Bytes::buffer(buffer), PhantomData)
+                Self(buffer.as_slice().keep(), PhantomData)
             }
 
             /// Binds bytes that start with a `T`, such as a header before an unsized array.
             pub fn from_bytes(bytes: &Buffer<u8>) -> Self {
-                Self(Bytes::buffer(bytes), PhantomData)
+                Self(bytes.as_slice().keep(), PhantomData)
             }
         }
 
@@ -63,11 +49,7 @@ macro_rules! blocks {
             const KIND: ResourceKind<'static> = $kind;
 
             fn collect<'a>(&'a self, entries: &mut Entries<'_, 'a>) {
-                let slice = match &self.0 {
-                    Bytes::Buffer(buffer) => buffer.as_slice(),
-                    Bytes::Transient(data) => data.as_slice(),
-                };
-                entries.push(Self::KIND, Item::Block(slice, size_of::<T>()));
+                entries.push(Self::KIND, Item::Block(self.0.as_slice(), size_of::<T>()));
             }
         }
     )*};
@@ -86,14 +68,14 @@ blocks! {
 impl<T: Block> Uniform<T> {
     /// Binds transient data, in a group made for one use.
     pub fn transient(data: Transient<T>) -> Self {
-        Self(Bytes::transient(data), PhantomData)
+        Self(data.as_slice().keep(), PhantomData)
     }
 }
 
 impl<T: Block> Storage<T> {
     /// Binds transient data, in a group made for one use.
     pub fn transient(data: Transient<T>) -> Self {
-        Self(Bytes::transient(data), PhantomData)
+        Self(data.as_slice().keep(), PhantomData)
     }
 }
 
@@ -130,13 +112,19 @@ impl Sample for Shadow {
 macro_rules! samplers {
     ($($name:ident $glsl:literal $dimension:ident $multisampled:literal,)*) => {$(
         #[doc = concat!("A `", $glsl, "`: a texture with its sampler. `S` is a [`Sample`].")]
-        pub struct $name<S = f32>((Texture, Sampler), PhantomData<fn() -> S>);
+        pub struct $name<S = f32>((Texture, Option<Sampler>), PhantomData<fn() -> S>);
         clone_and_debug!($name);
 
         impl<S: Sample> $name<S> {
             /// Binds `texture`, read through `sampler`.
             pub fn new(texture: &Texture, sampler: &Sampler) -> Self {
-                Self((texture.clone(), sampler.clone()), PhantomData)
+                Self((texture.clone(), Some(sampler.clone())), PhantomData)
+            }
+
+            /// Binds a texture that is only fetched, and so needs no sampler. Sampling it all the
+            /// same gives the nearest texel.
+            pub fn fetched(texture: &Texture) -> Self {
+                Self((texture.clone(), None), PhantomData)
             }
         }
 
@@ -149,7 +137,7 @@ macro_rules! samplers {
             };
 
             fn collect<'a>(&'a self, entries: &mut Entries<'_, 'a>) {
-                entries.push(Self::KIND, Item::Sampled(&self.0.0, &self.0.1));
+                entries.push(Self::KIND, Item::Texture(&self.0.0, self.0.1.as_ref()));
             }
         }
     )*};
@@ -179,7 +167,7 @@ pub mod texel {
             pub enum $name {}
 
             impl super::Texel for $name {
-                const FORMAT: crate::Format = crate::Format::$name;
+                const FORMAT: super::Format = super::Format::$name;
             }
         )*};
     }
@@ -215,7 +203,7 @@ macro_rules! images {
             };
 
             fn collect<'a>(&'a self, entries: &mut Entries<'_, 'a>) {
-                entries.push(Self::KIND, Item::Image(&self.0));
+                entries.push(Self::KIND, Item::Texture(&self.0, None));
             }
         }
     )*};

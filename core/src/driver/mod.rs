@@ -29,7 +29,7 @@ pub use surface::*;
 pub use texture::*;
 
 use crate::Result;
-pub use crate::device::info::DeviceInfo;
+pub use crate::desc::DeviceInfo;
 
 /// The half of a backend that stays on the device's thread. Dropping it waits for the GPU.
 ///

@@ -1,9 +1,8 @@
 //! Textures and their views.
 
-use std::ops::Range;
-
 use super::Object;
-use crate::{Aspect, Dimension, Result, TextureDesc};
+pub use crate::desc::View;
+use crate::{Result, TextureDesc};
 
 /// Makes textures. A texture and a view of one are the same kind of object.
 ///
@@ -26,17 +25,4 @@ pub unsafe trait Textures {
     ///
     /// See [`driver`](super).
     unsafe fn create_view(&self, texture: &Object, view: &View) -> Result<Object>;
-}
-
-/// A part of a texture, counted in the whole texture.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct View {
-    /// The shape that shaders see.
-    pub dimension: Dimension,
-    /// Its mips.
-    pub mips: Range<u32>,
-    /// Its layers: `0..1` in a 3D texture.
-    pub layers: Range<u32>,
-    /// What sampling, copies, and a pass's load and store reach. Draws reach every aspect.
-    pub aspect: Aspect,
 }

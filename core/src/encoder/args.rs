@@ -1,7 +1,7 @@
 //! The arguments of indirect draws and dispatches, as both APIs read them from a buffer.
 
-use crate::Block;
-use crate::shader::{Member, Origin, Type};
+use lockstride_types::Block;
+use lockstride_types::shader::{Member, Origin, Type};
 
 macro_rules! args {
     ($(#[$doc:meta] $name:ident { $(#[$field_doc:meta] $field:ident: $ty:ty,)* })*) => {$(

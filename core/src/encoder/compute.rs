@@ -2,13 +2,18 @@
 
 use std::marker::PhantomData;
 
-use super::bind::binding_methods;
-use super::{DispatchArgs, Encoder, Recording};
+use lockstride_types::Result;
+
+use super::args::DispatchArgs;
+use super::binder::Binder;
+use super::methods::binding_methods;
+use super::open::Encoder;
 use crate::driver::{BufferRange, Command};
-use crate::error::{ensure, within};
-use crate::pipeline::RawPipeline;
-use crate::program::Invariant;
-use crate::{Data, GroupLayout, Groups, Pipeline, Program, Result};
+use crate::error::{ensure, error, within};
+use crate::invariant::Invariant;
+use crate::pipeline::{Kind, Pipeline, RawPipeline};
+use crate::program::{IsNoGraphicsProgram, Program};
+use crate::resource::Data;
 
 /// A compute pipeline, bound. Each dispatch sees what the one before it wrote.
 ///
@@ -44,31 +49,49 @@ use crate::{Data, GroupLayout, Groups, Pipeline, Program, Result};
 #[derive(Debug)]
 #[must_use = "binding a pipeline dispatches nothing"]
 pub struct Compute<'a, P> {
-    recording: &'a mut Recording,
+    binder: &'a mut Binder,
     pipeline: &'a RawPipeline,
+    workgroup: [u32; 3],
     dispatched: bool,
     program: Invariant<P>,
 }
 
 impl Encoder {
     /// Binds a compute pipeline, and returns the guard that dispatches it.
-    pub fn compute<'a, P: Program>(
+    ///
+    /// Leave the last type parameter to the compiler. It cannot infer it for a declared graphics
+    /// program, which makes binding one here a compile error.
+    pub fn compute<'a, P, GraphicsProgramsCannotCompute>(
         &'a mut self,
         pipeline: &'a Pipeline<P>,
-    ) -> Result<Compute<'a, P>> {
-        let (recording, pipeline) = (self.recording(), &*pipeline.raw);
-        recording.begin_compute(pipeline)?;
-        Ok(Compute { recording, pipeline, dispatched: false, program: PhantomData })
+    ) -> Result<Compute<'a, P>>
+    where
+        P: Program + IsNoGraphicsProgram<GraphicsProgramsCannotCompute>,
+    {
+        let (binder, pipeline) = (self.binder(), pipeline.raw());
+        let workgroup = begin(binder, pipeline)?;
+        Ok(Compute { binder, pipeline, workgroup, dispatched: false, program: PhantomData })
     }
 }
 
+/// Returns the size of a workgroup.
+fn begin(binder: &mut Binder, pipeline: &RawPipeline) -> Result<[u32; 3]> {
+    binder.recording().check_owns(&pipeline.owned)?;
+    let Kind::Compute(workgroup) = pipeline.kind else {
+        return Err(error!(Usage, "{} draws, and cannot compute", pipeline.label()));
+    };
+    binder.open_pass([].iter())?;
+    binder.bind_pipeline(pipeline);
+    Ok(workgroup)
+}
+
 impl<P: Program> Compute<'_, P> {
-    binding_methods!(computing: true);
+    binding_methods!();
 
     /// Runs this many workgroups along x, y and z.
     pub fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<&mut Self> {
         for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-            let limits = &self.recording.shared.info.limits;
+            let limits = self.binder.recording().shared().limits();
             within!(
                 limits,
                 max_workgroups[axis],
@@ -77,6 +100,12 @@ impl<P: Program> Compute<'_, P> {
             );
         }
         self.run(Command::Dispatch(workgroups), None)
+    }
+
+    /// Runs the fewest workgroups that have this many threads along x, y and z. The last ones may
+    /// reach past that, so the shader compares `gl_GlobalInvocationID` with its own bounds.
+    pub fn dispatch_threads(&mut self, threads: [u32; 3]) -> Result<&mut Self> {
+        self.dispatch([0, 1, 2].map(|axis| threads[axis].div_ceil(self.workgroup[axis])))
     }
 
     /// Runs as many workgroups as the first element of `args` says.
@@ -90,51 +119,25 @@ impl<P: Program> Compute<'_, P> {
         args: impl Data<Element = DispatchArgs>,
     ) -> Result<&mut Self> {
         let args = args.as_slice();
-        args.check_owner(self.recording.device, self.recording.id)?;
-        let BufferRange { buffer, offset, size } = args.range;
+        self.binder.recording().check_slice(args)?;
+        let BufferRange { buffer, offset, size } = args.range();
         ensure!(size > 0, OutOfRange, "{} holds no arguments", args.label());
-        let read = BufferRange { size: size_of::<DispatchArgs>() as u32, ..args.range };
+        let read = BufferRange { size: size_of::<DispatchArgs>() as u32, ..args.range() };
         self.run(Command::DispatchIndirect { offset, buffer }, Some(read))
     }
 
     fn run(&mut self, command: Command, args: Option<BufferRange>) -> Result<&mut Self> {
-        self.recording.check_dispatch(self.pipeline, P::Bindings::LAYOUTS, args)?;
+        self.binder.check_dispatch(self.pipeline, args)?;
         if std::mem::replace(&mut self.dispatched, true) {
-            self.recording.command(Command::Barrier);
+            self.binder.recording_mut().command(Command::Barrier);
         }
-        self.recording.command(command);
+        self.binder.recording_mut().command(command);
         Ok(self)
     }
 }
 
 impl<P> Drop for Compute<'_, P> {
     fn drop(&mut self) {
-        self.recording.end_pass();
-    }
-}
-
-impl Recording {
-    fn begin_compute(&mut self, pipeline: &RawPipeline) -> Result<()> {
-        self.shared.check_owns(&pipeline.owned)?;
-        ensure!(
-            pipeline.formats.is_none(),
-            Usage,
-            "{} draws, and cannot compute",
-            pipeline.owned.label
-        );
-        self.hazards.begin([].into_iter())?;
-        self.open_pass(None);
-        self.bind_pipeline(pipeline);
-        Ok(())
-    }
-
-    fn check_dispatch(
-        &self,
-        pipeline: &RawPipeline,
-        groups: &[GroupLayout<'_>],
-        args: Option<BufferRange>,
-    ) -> Result<()> {
-        self.bound.check_complete(pipeline, groups)?;
-        self.hazards.check_dispatch(args)
+        self.binder.end_pass();
     }
 }

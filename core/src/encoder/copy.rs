@@ -1,31 +1,34 @@
 //! Writes and copies. They run in recorded order with the passes around them.
 
-use super::{Encoder, Recording};
-use crate::bindings::Use;
-use crate::buffer::{Slice, bytes_of};
+use lockstride_types::Result;
+
+use super::open::Encoder;
+use super::recording::Recording;
+use crate::desc::{Aspect, Region};
 use crate::driver::{BufferRange, Op};
 use crate::error::ensure;
-use crate::{Aspect, Buffer, Data, Region, Result, Texture, Upload};
+use crate::resource::{Buffer, Data, Slice, Texture, Upload, bytes_of};
+use crate::sync::{Extent, Use};
 
 impl Encoder {
     /// Writes `data` over the start of `buffer`. Slice the buffer to write elsewhere.
     pub fn write_buffer<T: Upload>(&mut self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
         let (recording, to, bytes) = (self.recording(), buffer.as_slice(), bytes_of(data));
-        recording.check_destination(to, bytes.len(), size_of::<T>())?;
-        let from = recording.stage(bytes, 16)?;
-        recording.copy_bytes(from, to.range, false);
+        check_destination(recording, to, bytes.len(), size_of::<T>())?;
+        let from = recording.stage(bytes)?;
+        copy_bytes(recording, from, to.range(), false);
         Ok(())
     }
 
     /// Copies all of `from` over the start of `to`. They must not overlap.
     pub fn copy_buffer<T>(&mut self, from: impl Data<Element = T>, to: &Buffer<T>) -> Result<()> {
         let (recording, from, to) = (self.recording(), from.as_slice(), to.as_slice());
-        from.check_owner(recording.device, recording.id)?;
-        recording.check_destination(to, from.range.size as usize, size_of::<T>())?;
-        let written = Use::buffer(BufferRange { size: from.range.size, ..to.range }, true);
-        let apart = !written.overlaps(&Use::buffer(from.range, false));
+        recording.check_slice(from)?;
+        check_destination(recording, to, from.range().size as usize, size_of::<T>())?;
+        let written = Extent::buffer(BufferRange { size: from.range().size, ..to.range() });
+        let apart = !written.overlaps(&Extent::buffer(from.range()));
         ensure!(apart, Hazard, "the two ends of the copy overlap in {}", to.label());
-        recording.copy_bytes(from.range, to.range, true);
+        copy_bytes(recording, from.range(), to.range(), true);
         Ok(())
     }
 
@@ -42,10 +45,10 @@ impl Encoder {
         data: &[T],
     ) -> Result<()> {
         let (recording, bytes) = (self.recording(), bytes_of(data));
-        recording.shared.check_owns(&texture.0.owned)?;
+        recording.check_owns(texture.owned())?;
         texture.check_write(region, bytes.len())?;
-        let from = recording.stage(bytes, 16)?;
-        recording.copy_to_texture(from, texture, region);
+        let from = recording.stage(bytes)?;
+        copy_to_texture(recording, from, texture, region);
         Ok(())
     }
 
@@ -57,9 +60,9 @@ impl Encoder {
         region: Region,
     ) -> Result<()> {
         let (recording, from) = (self.recording(), from.as_slice());
-        recording.check_texel_buffer(from, to)?;
-        to.check_write(region, from.range.size as usize)?;
-        recording.copy_to_texture(from.range, to, region);
+        check_texel_buffer(recording, from, to)?;
+        to.check_write(region, from.range().size as usize)?;
+        copy_to_texture(recording, from.range(), to, region);
         Ok(())
     }
 
@@ -71,10 +74,10 @@ impl Encoder {
         to: &Buffer<T>,
     ) -> Result<()> {
         let (recording, to) = (self.recording(), to.as_slice());
-        recording.check_texel_buffer(to, from)?;
+        check_texel_buffer(recording, to, from)?;
         let size = from.check_region(region)?;
-        recording.check_destination(to, size as usize, 1)?;
-        recording.copy_from_texture(from, region, BufferRange { size, ..to.range });
+        check_destination(recording, to, size as usize, 1)?;
+        copy_from_texture(recording, from, region, BufferRange { size, ..to.range() });
         Ok(())
     }
 
@@ -96,14 +99,14 @@ impl Encoder {
     ) -> Result<()> {
         let recording = self.recording();
         for (texture, region) in [(from, region), (to, to_region)] {
-            recording.shared.check_owns(&texture.0.owned)?;
+            recording.check_owns(texture.owned())?;
             texture.check_region(region)?;
         }
-        let (a, b) = (from.label(), to.label());
+        let (a, b) = (from.label().as_the(&"the source"), to.label().as_the(&"the destination"));
         let (format, to_format, size, to_size) =
             (from.format(), to.format(), region.size, to_region.size);
         ensure!(format == to_format, Format, "{a} is {format:?}, but {b} is {to_format:?}");
-        let aspect = match (from.0.view.aspect, to.0.view.aspect) {
+        let aspect = match (from.extent().aspect, to.extent().aspect) {
             (Aspect::DepthStencil, aspect) | (aspect, Aspect::DepthStencil) => aspect,
             (read, written) => {
                 ensure!(read == written, Format, "the copy reads {read:?}, but writes {written:?}");
@@ -118,18 +121,11 @@ impl Encoder {
         if size.contains(&0) {
             return Ok(());
         }
-        let uses = [
-            Use::texture(from, false).region(from, region),
-            Use::texture(to, true).region(to, to_region),
-        ];
-        ensure!(
-            !uses[0].overlaps(&uses[1]),
-            Hazard,
-            "the copy reads and writes one mip and layer of {a}"
-        );
+        let apart = !Extent::region(from, region).overlaps(&Extent::region(to, to_region));
+        ensure!(apart, Hazard, "the copy reads and writes one mip and layer of {}", from.label());
         recording.copy(
             Op::CopyTexture { from: from.handle(), region, to: to.handle(), to_region, aspect },
-            &[copied(from, region, false), copied(to, to_region, true)],
+            &[Use::Read(Extent::copied(from, region)), Use::Write(Extent::copied(to, to_region))],
         );
         Ok(())
     }
@@ -137,70 +133,75 @@ impl Encoder {
     /// Fills each mip but the first by filtering the one before.
     pub fn generate_mips(&mut self, texture: &Texture) -> Result<()> {
         let recording = self.recording();
-        recording.shared.check_owns(&texture.0.owned)?;
+        recording.check_owns(texture.owned())?;
         texture.check_generate_mips()?;
         if texture.mip_count() > 1 {
-            recording.copy(Op::GenerateMips(texture.handle()), &[Use::texture(texture, true)]);
+            recording
+                .copy(Op::GenerateMips(texture.handle()), &[Use::Write(Extent::texture(texture))]);
         }
         Ok(())
     }
 }
 
-/// What a copy must not share with others that have no barrier between them.
-fn copied(texture: &Texture, region: Region, writes: bool) -> Use {
-    // Vulkan's validation layer sees hazards between different mips or layers of a compressed one.
-    match texture.format().is_compressed() {
-        true => Use::texture(texture.whole(), writes),
-        false => Use::texture(texture, writes).region(texture, region),
+fn check_destination(
+    recording: &Recording,
+    to: Slice<'_>,
+    bytes: usize,
+    stride: usize,
+) -> Result<()> {
+    recording.check_slice(to)?;
+    let (given, room, label) = (bytes / stride, to.range().size as usize / stride, to.label());
+    let unit = if stride == 1 { "bytes" } else { "elements" };
+    ensure!(given <= room, OutOfRange, "{given} {unit} do not fit in the {room} of {label}");
+    Ok(())
+}
+
+fn check_texel_buffer(recording: &Recording, buffer: Slice<'_>, texture: &Texture) -> Result<()> {
+    recording.check_slice(buffer)?;
+    recording.check_owns(texture.owned())?;
+    let (format, offset, label) = (texture.format(), buffer.range().offset, buffer.label());
+    let align = if format.is_color() { format.block_bytes() } else { 4 };
+    let aligned = offset.is_multiple_of(align);
+    ensure!(
+        aligned,
+        Alignment,
+        "{format:?} texels need a multiple of {align}, not byte {offset} of {label}"
+    );
+    Ok(())
+}
+
+/// Staged bytes are written by nothing, so `track_source` is off for them.
+pub(super) fn copy_bytes(
+    recording: &mut Recording,
+    from: BufferRange,
+    to: BufferRange,
+    track_source: bool,
+) {
+    if from.size > 0 {
+        let uses = [
+            Use::Write(Extent::buffer(BufferRange { size: from.size, ..to })),
+            Use::Read(Extent::buffer(from)),
+        ];
+        let op = Op::CopyBuffer { from, to: to.buffer, offset: to.offset };
+        recording.copy(op, &uses[..1 + usize::from(track_source)]);
     }
 }
 
-impl Recording {
-    fn check_destination(&self, to: Slice<'_>, bytes: usize, stride: usize) -> Result<()> {
-        to.check_owner(self.device, self.id)?;
-        let (given, room, label) = (bytes / stride, to.range.size as usize / stride, to.label());
-        let unit = if stride == 1 { "bytes" } else { "elements" };
-        ensure!(given <= room, OutOfRange, "{given} {unit} do not fit in the {room} of {label}");
-        Ok(())
+fn copy_to_texture(recording: &mut Recording, from: BufferRange, to: &Texture, region: Region) {
+    if from.size > 0 {
+        let uses = [Use::Read(Extent::buffer(from)), Use::Write(Extent::copied(to, region))];
+        recording.copy(Op::CopyToTexture { from, to: to.handle(), region }, &uses);
     }
+}
 
-    fn check_texel_buffer(&self, buffer: Slice<'_>, texture: &Texture) -> Result<()> {
-        buffer.check_owner(self.device, self.id)?;
-        self.shared.check_owns(&texture.0.owned)?;
-        let (format, offset, label) = (texture.format(), buffer.range.offset, buffer.label());
-        let align = if format.is_color() { format.block_bytes() } else { 4 };
-        let aligned = offset.is_multiple_of(align);
-        ensure!(
-            aligned,
-            Alignment,
-            "{format:?} texels need a multiple of {align}, not byte {offset} of {label}"
-        );
-        Ok(())
-    }
-
-    /// Staged bytes are written by nothing, so `track_source` is off for them.
-    pub(super) fn copy_bytes(&mut self, from: BufferRange, to: BufferRange, track_source: bool) {
-        if from.size > 0 {
-            let uses = [
-                Use::buffer(BufferRange { size: from.size, ..to }, true),
-                Use::buffer(from, false),
-            ];
-            let op = Op::CopyBuffer { from, to: to.buffer, offset: to.offset };
-            self.copy(op, &uses[..1 + usize::from(track_source)]);
-        }
-    }
-
-    fn copy_to_texture(&mut self, from: BufferRange, to: &Texture, region: Region) {
-        if from.size > 0 {
-            let uses = [Use::buffer(from, false), copied(to, region, true)];
-            self.copy(Op::CopyToTexture { from, to: to.handle(), region }, &uses);
-        }
-    }
-
-    pub(super) fn copy_from_texture(&mut self, from: &Texture, region: Region, to: BufferRange) {
-        if to.size > 0 {
-            let uses = [copied(from, region, false), Use::buffer(to, true)];
-            self.copy(Op::CopyFromTexture { from: from.handle(), region, to }, &uses);
-        }
+pub(super) fn copy_from_texture(
+    recording: &mut Recording,
+    from: &Texture,
+    region: Region,
+    to: BufferRange,
+) {
+    if to.size > 0 {
+        let uses = [Use::Read(Extent::copied(from, region)), Use::Write(Extent::buffer(to))];
+        recording.copy(Op::CopyFromTexture { from: from.handle(), region, to }, &uses);
     }
 }

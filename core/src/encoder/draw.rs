@@ -1,13 +1,20 @@
 //! Direct draws. Everything here inlines into the caller's loop, and appends to a list.
 
-use super::bind::binding_methods;
-use super::{Geometry, Part, Recording};
-use crate::buffer::Slice;
+use std::marker::PhantomData;
+
+use lockstride_types::{Error, IndexType, Result, Step, Streams};
+
+use super::binder::Binder;
+use super::emulate::draw_emulated;
+use super::geometry::{Geometry, Part};
+use super::methods::binding_methods;
+use crate::desc::Rect;
 use crate::driver::{BufferRange, Command, DrawCall};
 use crate::error::{Label, cold, ensure, error};
-use crate::pipeline::{RawPipeline, StreamShape};
-use crate::program::Invariant;
-use crate::{Error, Groups, IndexType, Program, Rect, Result, Step, Streams};
+use crate::invariant::Invariant;
+use crate::pipeline::{Pipeline, RawPipeline, StreamShape};
+use crate::program::Program;
+use crate::resource::Slice;
 
 /// OpenGL counts in `int`s.
 const MAX_COUNT: u32 = i32::MAX as u32;
@@ -18,14 +25,27 @@ const MAX_COUNT: u32 = i32::MAX as u32;
 #[derive(Debug)]
 #[must_use = "binding a pipeline draws nothing"]
 pub struct Bound<'a, P> {
-    pub(super) recording: &'a mut Recording,
-    pub(super) pipeline: &'a RawPipeline,
-    pub(super) size: [u32; 2],
-    pub(super) program: Invariant<P>,
+    binder: &'a mut Binder,
+    pipeline: &'a RawPipeline,
+    size: [u32; 2],
+    program: Invariant<P>,
+}
+
+impl<'a, P> Bound<'a, P> {
+    /// `binder` has bound `pipeline`, in a pass of this size.
+    #[inline(always)]
+    pub(super) fn new(binder: &'a mut Binder, pipeline: &'a Pipeline<P>, size: [u32; 2]) -> Self {
+        Self { binder, pipeline: pipeline.raw(), size, program: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(super) fn parts(&mut self) -> (&mut Binder, &'a RawPipeline) {
+        (self.binder, self.pipeline)
+    }
 }
 
 impl<P: Program> Bound<'_, P> {
-    binding_methods!(computing: false);
+    binding_methods!();
 
     /// Draws vertices, or a [`Draw`](super::Draw).
     ///
@@ -38,9 +58,25 @@ impl<P: Program> Bound<'_, P> {
         if call.count == 0 || call.instances == 0 {
             return Ok(self);
         }
+        if !self.binder.is_plain(source.indices) {
+            std::hint::cold_path();
+            self.binder.check_complete(self.pipeline)?;
+            self.bind_streams(&geometry)?;
+            // Opaque copies, so that only this path has to keep the arguments in memory.
+            let (indices, call) = std::hint::black_box((source.indices, call));
+            let drawn = draw_emulated(self.binder, self.pipeline, indices, call);
+            return self.unbind_if_failed(drawn).map(|()| self);
+        }
         self.bind_streams(&geometry)?;
-        let drawn = self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call);
-        self.unbind_if_failed(drawn)?;
+        match source.indices {
+            Some((slice, ty)) => {
+                let owned = self.binder.recording().check_slice(slice);
+                let bound = owned.and_then(|()| self.binder.bind_indices(slice, ty));
+                self.unbind_if_failed(bound)?;
+                self.binder.recording_mut().command(Command::DrawIndexed(call));
+            }
+            None => self.binder.recording_mut().command(Command::Draw(call)),
+        }
         Ok(self)
     }
 
@@ -72,8 +108,7 @@ impl<P: Program> Bound<'_, P> {
     }
 
     fn set(&mut self, command: Command) -> &mut Self {
-        self.recording.bound.overridden = true;
-        self.recording.command(command);
+        self.binder.override_state(command);
         self
     }
 
@@ -105,7 +140,7 @@ impl<P: Program> Bound<'_, P> {
         let (given, wanted, pipeline) =
             (geometry.stream_count(), self.stream_count(), self.pipeline);
         if given != wanted {
-            let label = &pipeline.owned.label;
+            let label = pipeline.label();
             return Err(cold(move || {
                 error!(Mismatch, "{label} reads {wanted} streams, not {given}")
             }));
@@ -113,7 +148,7 @@ impl<P: Program> Bound<'_, P> {
         let mut source = Source { vertices: None, instances: None, indices: geometry.index_data() };
         for stream in 0..wanted {
             let (slice, (stride, extent, step)) = (geometry.stream(stream), self.shape(stream));
-            let size = slice.range.size;
+            let size = slice.range().size;
             let len = match stride {
                 0 if size >= extent => continue,
                 0 => 0,
@@ -133,7 +168,7 @@ impl<P: Program> Bound<'_, P> {
     #[inline(always)]
     pub(super) fn bind_streams(&mut self, geometry: &impl Geometry<P::Input>) -> Result<()> {
         for stream in 0..self.stream_count() {
-            let bound = self.recording.bind_stream(self.pipeline, stream, geometry.stream(stream));
+            let bound = self.binder.bind_stream(self.pipeline, stream, geometry.stream(stream));
             self.unbind_if_failed(bound)?;
         }
         Ok(())
@@ -143,7 +178,7 @@ impl<P: Program> Bound<'_, P> {
     #[inline(always)]
     pub(super) fn unbind_if_failed(&mut self, step: Result<()>) -> Result<()> {
         if step.is_err() {
-            self.recording.unbind_streams(self.pipeline);
+            self.binder.unbind_streams(self.pipeline);
         }
         step
     }
@@ -154,31 +189,37 @@ impl<P: Program> Bound<'_, P> {
 pub(super) struct Source<'a> {
     vertices: Option<(u32, Slice<'a>)>,
     instances: Option<(u32, Slice<'a>)>,
-    pub(super) indices: Option<(Slice<'a>, IndexType)>,
+    indices: Option<(Slice<'a>, IndexType)>,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    #[inline(always)]
+    pub(super) fn indices(&self) -> Option<(Slice<'a>, IndexType)> {
+        self.indices
+    }
+
     /// Checks `part` against the buffers. The first index counts from the start of the whole buffer,
     /// so that slices of one buffer share a binding and their draws merge.
     #[inline(always)]
     pub(super) fn call(&self, part: Part) -> Result<DrawCall> {
-        let (what, available, skipped, base_vertex) = match self.indices {
+        let (range, instances, base_vertex) = part.ranges();
+        let (what, available, skipped) = match self.indices {
             Some((slice, ty)) => {
-                let BufferRange { offset, size, .. } = slice.range;
-                ("indices", Some((size / ty.size(), slice)), offset / ty.size(), part.base_vertex)
+                let BufferRange { offset, size, .. } = slice.range();
+                ("indices", Some((size / ty.size(), slice)), offset / ty.size())
             }
-            None if part.base_vertex != 0 => {
+            None if base_vertex != 0 => {
                 return Err(cold(|| error!(Invalid, "a base vertex needs indices: use a range")));
             }
-            None => ("vertices", self.vertices, 0, 0),
+            None => ("vertices", self.vertices, 0),
         };
-        if available.is_none() && part.range.is_none() {
+        if available.is_none() && range.is_none() {
             return Err(cold(|| {
                 error!(Size, "no buffer says how many vertices to draw: give a range")
             }));
         }
-        let [first, count] = span(what, part.range, available)?;
-        let [first_instance, instances] = span("instances", part.instances, self.instances)?;
+        let [first, count] = span(what, range, available)?;
+        let [first_instance, instances] = span("instances", instances, self.instances)?;
         Ok(DrawCall { first: skipped + first, count, base_vertex, first_instance, instances })
     }
 }
@@ -209,92 +250,5 @@ fn out_of_range(what: &str, start: u32, end: u32, available: Option<(u32, &Label
             error!(OutOfRange, "{what} {start}..{end} are not within the {len} of {label}")
         }
         None => error!(OutOfRange, "{what} {start}..{end} are not within 0..{MAX_COUNT}"),
-    }
-}
-
-#[cold]
-fn unbindable(label: &Label, offset: u32, size: u32, align: u32) -> Error {
-    match size {
-        0 => error!(OutOfRange, "the draw reads vertices from an empty slice of {label}"),
-        _ => error!(
-            Alignment,
-            "vertices start at byte {offset} of {label}, not a multiple of {align}"
-        ),
-    }
-}
-
-impl Recording {
-    #[inline(always)]
-    fn bind_stream(
-        &mut self,
-        pipeline: &RawPipeline,
-        stream: usize,
-        slice: Slice<'_>,
-    ) -> Result<()> {
-        slice.check_owner(self.device, self.id)?;
-        let BufferRange { buffer, offset, size } = slice.range;
-        // Offset and size compare as one word.
-        let span = u64::from(size) << 32 | u64::from(offset);
-        if self.bound.streams[stream] != (buffer, span) {
-            // No format needs more than 8, so most offsets pass without a look at the pipeline.
-            if size == 0 || offset % 8 != 0 && offset % pipeline.streams[stream].align != 0 {
-                return Err(unbindable(
-                    slice.label(),
-                    offset,
-                    size,
-                    pipeline.streams[stream].align,
-                ));
-            }
-            self.hazards.check_read(slice)?;
-            self.bound.streams[stream] = (buffer, span);
-            self.command(Command::BindVertices { stream: stream as u8, offset, buffer });
-        }
-        Ok(())
-    }
-
-    /// The owner is checked, and the device reads this type.
-    #[inline(always)]
-    pub(super) fn bind_indices(&mut self, slice: Slice<'_>, ty: IndexType) -> Result<()> {
-        let buffer = slice.range.buffer;
-        if self.bound.indices != (buffer, ty) {
-            self.hazards.check_read(slice)?;
-            self.bound.indices = (buffer, ty);
-            self.command(Command::BindIndices { ty, buffer });
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub(super) fn must_widen(&self, ty: IndexType) -> bool {
-        ty == IndexType::U8 && !self.shared.reads_u8_indices
-    }
-
-    /// The streams are bound, and `call` is checked and not empty.
-    #[inline(always)]
-    pub(super) fn draw(
-        &mut self,
-        pipeline: &RawPipeline,
-        groups: &[crate::GroupLayout<'_>],
-        indices: Option<(Slice<'_>, IndexType)>,
-        call: DrawCall,
-    ) -> Result<()> {
-        if let Some((slice, _)) = indices {
-            slice.check_owner(self.device, self.id)?;
-        }
-        if self.bound.pending != 0 || indices.is_some_and(|(_, ty)| self.must_widen(ty)) {
-            std::hint::cold_path();
-            self.bound.check_complete(pipeline, groups)?;
-            // Opaque copies, so that only this path has to keep the arguments in memory.
-            let (indices, call) = std::hint::black_box((indices, call));
-            return self.draw_emulated(pipeline, indices, call);
-        }
-        match indices {
-            Some((slice, ty)) => {
-                self.bind_indices(slice, ty)?;
-                self.command(Command::DrawIndexed(call));
-            }
-            None => self.command(Command::Draw(call)),
-        }
-        Ok(())
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::buffer::Slice;
-use crate::{Buffer, Data, Dynamic, IndexType, Indices, Transient, Vertex};
+use lockstride_types::{Dynamic, IndexType, Vertex};
+
+use crate::resource::{Buffer, Data, Indices, Slice, Transient};
 
 /// What can be drawn by a program whose `input` is `I`.
 ///
@@ -101,9 +102,9 @@ dynamic_streams!([] &[D], [] &Vec<D>, [const N: usize] &[D; N], [const N: usize]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Part {
-    pub(super) range: Option<[u32; 2]>,
-    pub(super) instances: Option<[u32; 2]>,
-    pub(super) base_vertex: i32,
+    range: Option<[u32; 2]>,
+    instances: Option<[u32; 2]>,
+    base_vertex: i32,
 }
 
 impl Part {
@@ -126,6 +127,12 @@ impl Part {
     #[inline(always)]
     pub fn base_vertex(self, base_vertex: i32) -> Self {
         Self { base_vertex, ..self }
+    }
+
+    /// Its vertices or indices, its instances, and its base vertex.
+    #[inline(always)]
+    pub(super) fn ranges(self) -> (Option<[u32; 2]>, Option<[u32; 2]>, i32) {
+        (self.range, self.instances, self.base_vertex)
     }
 }
 

@@ -1,13 +1,19 @@
 //! Many draws in one call.
 
-use super::bind::EMULATED;
-use super::draw::Source;
-use super::{Bound, DrawArgs, DrawIndexedArgs, Geometry, Part, Recording};
-use crate::buffer::Slice;
+use lockstride_types::{IndexType, Result};
+
+use super::args::{DrawArgs, DrawIndexedArgs};
+use super::binder::Binder;
+use super::draw::{Bound, Source};
+use super::emulate::{draw_emulated, readable};
+use super::geometry::{Geometry, Part};
+use super::recording::Recording;
+use crate::desc::Capabilities;
 use crate::driver::{BufferRange, Command, DrawCall};
 use crate::error::{ensure, within};
 use crate::pipeline::RawPipeline;
-use crate::{Capabilities, Data, Groups, IndexType, Program, Result};
+use crate::program::Program;
+use crate::resource::{Data, Slice};
 
 impl<P: Program> Bound<'_, P> {
     /// Draws many parts of the same buffers in one driver call.
@@ -23,10 +29,11 @@ impl<P: Program> Bound<'_, P> {
     where
         Parts: IntoIterator<Item = Part, IntoIter: ExactSizeIterator>,
     {
-        let (source, parts) = (self.multi_source(&geometry)?, parts.into_iter());
-        let (recording, pipeline) = (&mut *self.recording, self.pipeline);
+        let (source, parts) = (self.multi_source(&geometry, "each part")?, parts.into_iter());
+        let ((binder, pipeline), indices) = (self.parts(), source.indices());
+        let limits = binder.recording().shared().limits();
         if pipeline.reads_draw_id {
-            let (limits, count) = (&recording.shared.info.limits, parts.len());
+            let count = parts.len();
             within!(
                 limits,
                 max_indirect_draws,
@@ -34,17 +41,18 @@ impl<P: Program> Bound<'_, P> {
                 "the number of parts that `gl_DrawID` counts"
             );
         }
-        let indexed = source.indices.is_some();
+        let indexed = indices.is_some();
         let stride = args_size(indexed);
         let size = (parts.len() as u64).saturating_mul(stride.into());
-        within!(recording.shared.info.limits, max_resource_bytes, size, "the size of the parts");
-        if recording.bound.pending & EMULATED != 0
-            && (pipeline.closes_loop || source.indices.is_none())
-            || source.indices.is_some_and(|(_, ty)| recording.must_widen(ty))
-        {
+        within!(limits, max_resource_bytes, size, "the size of the parts");
+        let emulated = match indices {
+            Some((_, ty)) => binder.must_widen(ty),
+            None => pipeline.reads_base_vertex,
+        };
+        if emulated || pipeline.closes_loop {
             return self.draw_each(&geometry, source, parts);
         }
-        let (mut args, mut next) = recording.reserve(size as u32, 4)?;
+        let (mut args, mut next) = binder.recording_mut().reserve(size as u32, 4)?;
         let (mut written, mut any) = (0, false);
         for part in parts.take((args.size / stride) as usize) {
             let DrawCall { first, count, base_vertex, first_instance, instances } =
@@ -75,11 +83,11 @@ impl<P: Program> Bound<'_, P> {
         args.size = written;
         if any {
             self.bind_streams(&geometry)?;
-            if let Some((slice, ty)) = source.indices {
-                let bound = self.recording.bind_indices(slice, ty);
+            if let Some((slice, ty)) = indices {
+                let bound = self.parts().0.bind_indices(slice, ty);
                 self.unbind_if_failed(bound)?;
             }
-            self.recording.draw_from(args, indexed);
+            draw_from(self.parts().0, args, indexed);
         }
         Ok(self)
     }
@@ -110,24 +118,35 @@ impl<P: Program> Bound<'_, P> {
         args: Slice<'_>,
         indexed: bool,
     ) -> Result<&mut Self> {
-        let source = self.multi_source(geometry)?;
-        self.recording.check_indirect(self.pipeline, source.indices, args, indexed)?;
-        if args.range.size > 0 && source.indices.is_none_or(|(slice, _)| slice.range.size > 0) {
+        let source = self.multi_source(geometry, "each element of the arguments")?;
+        let ((binder, pipeline), indices) = (self.parts(), source.indices());
+        check_indirect(binder.recording(), pipeline, indices, args, indexed)?;
+        if args.range().size > 0 && indices.is_none_or(|(slice, _)| slice.range().size > 0) {
             self.bind_streams(geometry)?;
-            let drawn = self.recording.draw_indirect(self.pipeline, source.indices, args);
+            let drawn = draw_indirect(self.parts().0, pipeline, indices, args);
             self.unbind_if_failed(drawn)?;
         }
         Ok(self)
     }
 
+    /// `chooser` is what picks the vertices of each draw.
     #[inline(always)]
-    fn multi_source<'g>(&self, geometry: &'g impl Geometry<P::Input>) -> Result<Source<'g>> {
-        let whole = geometry.selection() == Part::ALL;
-        ensure!(whole, Invalid, "here each part has its own range, instances and base vertex");
-        self.recording.bound.check_complete(self.pipeline, P::Bindings::LAYOUTS)?;
+    fn multi_source<'g>(
+        &mut self,
+        geometry: &'g impl Geometry<P::Input>,
+        chooser: &str,
+    ) -> Result<Source<'g>> {
+        ensure!(
+            geometry.selection() == Part::ALL,
+            Invalid,
+            "{chooser} says what to draw, so the geometry may have no count, range, instances or \
+             base vertex: give only its buffers, or `()` if the program has no `input`"
+        );
+        let (binder, pipeline) = self.parts();
+        binder.check_complete(pipeline)?;
         let source = self.source(geometry)?;
-        if let Some((slice, _)) = source.indices {
-            slice.check_owner(self.recording.device, self.recording.id)?;
+        if let Some((slice, _)) = source.indices() {
+            self.parts().0.recording().check_slice(slice)?;
         }
         Ok(source)
     }
@@ -139,25 +158,26 @@ impl<P: Program> Bound<'_, P> {
         source: Source<'_>,
         parts: impl Iterator<Item = Part>,
     ) -> Result<&mut Self> {
+        let (binder, pipeline) = self.parts();
         ensure!(
-            !self.pipeline.reads_draw_id,
+            !pipeline.reads_draw_id,
             Unsupported,
             "{} reads `gl_DrawID`, so `draw_many` needs indices that the device reads, and no line loop",
-            self.pipeline.owned.label
+            pipeline.label()
         );
-        let mut calls = std::mem::take(&mut self.recording.calls);
+        let (mut calls, start) = (std::mem::take(binder.spare_calls()), binder.mark());
         for part in parts {
             calls.push(source.call(part)?);
         }
         calls.retain(|call| call.count > 0 && call.instances > 0);
-        let start = self.recording.mark();
         let drawn = calls.drain(..).try_for_each(|call| {
             self.bind_streams(geometry)?;
-            self.recording.draw(self.pipeline, P::Bindings::LAYOUTS, source.indices, call)
+            draw_emulated(self.parts().0, pipeline, source.indices(), call)
         });
-        self.recording.calls = calls;
+        let (binder, _) = self.parts();
+        *binder.spare_calls() = calls;
         // Each part needs memory for its indices, so a later one can still fail.
-        drawn.inspect_err(|_| self.recording.rewind(start))?;
+        drawn.inspect_err(|_| binder.rewind(start))?;
         Ok(self)
     }
 }
@@ -167,75 +187,83 @@ fn args_size(indexed: bool) -> u32 {
     (if indexed { size_of::<DrawIndexedArgs>() } else { size_of::<DrawArgs>() }) as u32
 }
 
-impl Recording {
-    fn check_indirect(
-        &self,
-        pipeline: &RawPipeline,
-        indices: Option<(Slice<'_>, IndexType)>,
-        args: Slice<'_>,
-        indexed: bool,
-    ) -> Result<()> {
-        let (info, label) = (&self.shared.info, &pipeline.owned.label);
-        args.check_owner(self.device, self.id)?;
-        let draws = args.range.size / args_size(indexed);
-        within!(info.limits, max_indirect_draws, draws, "the number of draws in {}", args.label());
+fn check_indirect(
+    recording: &Recording,
+    pipeline: &RawPipeline,
+    indices: Option<(Slice<'_>, IndexType)>,
+    args: Slice<'_>,
+    indexed: bool,
+) -> Result<()> {
+    let (info, label) = (recording.shared().info(), pipeline.label());
+    recording.check_slice(args)?;
+    let draws = args.range().size / args_size(indexed);
+    within!(info.limits, max_indirect_draws, draws, "the number of draws in {}", args.label());
+    ensure!(
+        !pipeline.closes_loop,
+        Topology,
+        "{label} draws a LineLoop, which cannot be indirect: draw a LineStrip of `close_loop`'s indices"
+    );
+    let Some((indices, _)) = indices else {
+        ensure!(!indexed, Invalid, "`draw_indexed_indirect` needs a `Draw::indexed`");
+        let same = !pipeline.reads_base_vertex;
         ensure!(
-            !pipeline.closes_loop,
-            Topology,
-            "{label} draws a LineLoop, which cannot be indirect: draw a LineStrip of `close_loop`'s indices"
+            same,
+            Unsupported,
+            "{label} reads `gl_BaseVertex`, so its indirect draws need indices"
         );
-        let Some((indices, _)) = indices else {
-            ensure!(!indexed, Invalid, "`draw_indexed_indirect` needs a `Draw::indexed`");
-            let same = !pipeline.reads_base_vertex;
-            ensure!(
-                same,
-                Unsupported,
-                "{label} reads `gl_BaseVertex`, so its indirect draws need indices"
-            );
-            return Ok(());
-        };
-        ensure!(indexed, Invalid, "`draw_indirect` takes no indices: call `draw_indexed_indirect`");
-        info.require(Capabilities::INDEXED_INDIRECT, "`draw_indexed_indirect`")?;
-        // OpenGL counts an indirect draw's first index from the start of the buffer.
-        let starts = indices.buffer.is_some() && indices.range.offset == 0;
-        ensure!(
-            starts,
-            Alignment,
-            "the indices of an indirect draw must start a `Buffer`, unlike {}",
-            indices.label()
-        );
-        Ok(())
-    }
+        return Ok(());
+    };
+    ensure!(indexed, Invalid, "`draw_indirect` takes no indices: call `draw_indexed_indirect`");
+    info.require(Capabilities::INDEXED_INDIRECT, "`draw_indexed_indirect`")?;
+    // OpenGL counts an indirect draw's first index from the start of the buffer.
+    let (label, offset) = (indices.label(), indices.range().offset);
+    ensure!(
+        !indices.is_transient(),
+        Alignment,
+        "the indices of an indirect draw must be in a `Buffer`, not in transient data"
+    );
+    ensure!(
+        offset == 0,
+        Alignment,
+        "the indices of an indirect draw must start their buffer, but this slice of {label} \
+             starts at byte {offset}: give all of it, and add to each `first_index`"
+    );
+    Ok(())
+}
 
-    fn draw_indirect(
-        &mut self,
-        pipeline: &RawPipeline,
-        indices: Option<(Slice<'_>, IndexType)>,
-        args: Slice<'_>,
-    ) -> Result<()> {
-        self.hazards.check_read(args)?;
-        match indices {
-            Some((slice, ty)) if self.must_widen(ty) => {
-                self.hazards.check_read(slice)?;
-                // The widened indices must start their buffer too.
-                self.arena.leave_chunk();
-                let (range, ty) = self.readable(slice.range, ty, pipeline.restarts)?;
-                self.bind_indices(self.own_slice(range), ty)?;
-                self.hazards.note_unlisted(slice);
-            }
-            Some((slice, ty)) => self.bind_indices(slice, ty)?,
-            None => {}
+fn draw_indirect(
+    binder: &mut Binder,
+    pipeline: &RawPipeline,
+    indices: Option<(Slice<'_>, IndexType)>,
+    args: Slice<'_>,
+) -> Result<()> {
+    binder.check_read(args)?;
+    match indices {
+        Some((slice, ty)) if binder.must_widen(ty) => {
+            binder.check_read(slice)?;
+            // The widened indices must start their buffer too.
+            binder.recording_mut().leave_chunk();
+            let (range, ty) = readable(binder, slice.range(), ty, pipeline.restarts)?;
+            binder.bind_indices(Slice::transient(range, binder.recording().id()), ty)?;
+            binder.note_unlisted(slice);
         }
-        self.draw_from(args.range, indices.is_some());
-        Ok(())
+        Some((slice, ty)) => binder.bind_indices(slice, ty)?,
+        None => {}
     }
+    draw_from(binder, args.range(), indices.is_some());
+    Ok(())
+}
 
-    fn draw_from(&mut self, BufferRange { buffer, offset, size }: BufferRange, indexed: bool) {
-        let (stride, most) =
-            (args_size(indexed), self.shared.info.limits.max_indirect_draws.max(1));
-        for first in (0..size / stride).step_by(most as usize) {
-            let (count, offset) = (most.min(size / stride - first), offset + first * stride);
-            self.command(Command::DrawIndirect { indexed, count, buffer, offset });
-        }
+fn draw_from(
+    binder: &mut Binder,
+    BufferRange { buffer, offset, size }: BufferRange,
+    indexed: bool,
+) {
+    let recording = binder.recording_mut();
+    let (stride, most) =
+        (args_size(indexed), recording.shared().limits().max_indirect_draws.max(1));
+    for first in (0..size / stride).step_by(most as usize) {
+        let (count, offset) = (most.min(size / stride - first), offset + first * stride);
+        recording.command(Command::DrawIndirect { indexed, count, buffer, offset });
     }
 }

@@ -1,154 +1,196 @@
-//! What an encoder holds, from its first call until the GPU has finished with it.
+//! An encoder's steps, in order.
 
+use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashSet;
+use lockstride_types::{Error, Result};
 
-use super::arena::{Arena, Room};
-use super::bind::BindState;
-use super::hazards::Hazards;
-use super::pass::OpenPass;
-use super::readback::Download;
-use crate::bindings::Use;
-use crate::device::{Chunk, Reach, Shared};
-use crate::driver::{Command, Direction, DrawCall, Driver, Handle, List, Op, Recorder, Work};
+use crate::driver::{BufferRange, Command, Entry, List, Native, Op, Work};
 use crate::error::ensure;
-use crate::{Error, Result, Texture};
+use crate::resource::{Attachment, Slice, Texture, Transient, Upload, bytes_of, element_size};
+use crate::store::{Owned, Reach, Shared};
+use crate::sync::{Barriers, Use};
+use crate::work::{Batch, Download, Room, Supplies};
 
-/// The most recordings that a device keeps for their capacity.
-const MAX_SPARES: usize = 64;
-/// The most copies that may overlap in time. Each is compared with the others.
-const MAX_PARALLEL_COPIES: usize = 64;
 /// OpenGL promises a stack of 64, some of which debugging tools use.
 const MAX_SCOPE_DEPTH: u32 = 48;
 
-pub(crate) struct Recording {
-    pub(crate) shared: Arc<Shared>,
+pub(super) struct Recording {
+    supplies: Arc<Supplies>,
     /// The device's id, copied here for the draw path.
-    pub(super) device: u64,
+    device: u64,
     /// The encoder's id.
-    pub(crate) id: u64,
-    pub(super) reach: Reach,
-    pub(super) list: List,
-    /// What draws and dispatches read.
-    pub(super) arena: Arena,
-    /// What copies read.
-    pub(super) staging: Arena,
-    /// Its share of the device's `staged_bytes`.
-    staged_bytes: u64,
-    pub(super) bound: BindState,
-    pub(super) hazards: Hazards,
+    id: u64,
+    reach: Reach,
+    batch: Batch,
+    /// Whether `batch` is a placeholder, as the real one has been handed on.
+    finished: bool,
+    barriers: Barriers,
     /// A pass whose guard has not ended it yet.
-    pub(super) pass: Option<OpenPass>,
-    pub(super) scopes: u32,
-    pub(super) downloads: Vec<Arc<Download>>,
+    pass: Option<OpenPass>,
+    scopes: u32,
     /// The frames drawn to, each with the lease that it had.
-    pub(super) frames: Vec<(Texture, u64)>,
-    /// The latest work since the last barrier.
-    last: Work,
-    /// What the copies since the last barrier touch.
-    copies: Vec<Use>,
-    /// The parts of an emulated `draw_many`. Kept for its capacity.
-    pub(super) calls: Vec<DrawCall>,
-    recorder: Option<Box<dyn Recorder>>,
+    frames: Vec<(Texture, u64)>,
     /// An error from where none could be returned. `submit` reports it.
     failure: Option<Error>,
 }
 
+/// A render pass or a run of dispatches.
+struct OpenPass {
+    first_command: usize,
+    outer_scopes: u32,
+    /// The targets, the size and the layers of a render pass.
+    render: Option<(Range<usize>, [u32; 2], u32)>,
+}
+
 impl Recording {
-    pub(crate) fn new(shared: Arc<Shared>) -> Self {
+    /// One that is closed.
+    pub(super) fn new(supplies: Arc<Supplies>) -> Self {
         Self {
-            device: shared.id,
-            shared,
+            device: supplies.shared().id(),
+            supplies,
             id: 0,
             reach: Reach::default(),
-            list: List::default(),
-            arena: Arena::new(Direction::Stream),
-            staging: Arena::new(Direction::Upload),
-            staged_bytes: 0,
-            bound: BindState::default(),
-            hazards: Hazards::default(),
+            batch: Batch::default(),
+            finished: true,
+            barriers: Barriers::default(),
             pass: None,
             scopes: 0,
-            downloads: Vec::new(),
             frames: Vec::new(),
-            last: Work::Any,
-            copies: Vec::new(),
-            calls: Vec::new(),
-            recorder: None,
             failure: None,
         }
     }
 
-    pub(crate) fn mapped_bytes(&self) -> u64 {
-        self.arena.bytes() + self.staging.bytes()
+    pub(super) fn open(&mut self) {
+        (self.batch, self.finished) = (self.supplies.batch(), false);
+        self.id = self.shared().lifetimes().open_encoder(&self.reach);
+    }
+
+    /// Checks that it may be submitted, and hands over its work. No pass is open.
+    pub(super) fn finish(&mut self) -> Result<Batch> {
+        self.loose_commands(|recording| recording.close_scopes(0));
+        // Zero means that the frame ended while another thread began the pass.
+        let held =
+            self.frames.drain(..).all(|(frame, lease)| lease != 0 && frame.lease() == Some(lease));
+        ensure!(held, FrameExpired, "the encoder draws to a frame that was presented or dropped");
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.barriers.before(Work::Any, &mut self.batch.list_mut().ops);
+        self.finished = true;
+        Ok(std::mem::take(&mut self.batch))
+    }
+
+    /// Discards what was not handed over, and lets go of the objects that it may have used.
+    pub(super) fn close(&mut self) {
+        if !std::mem::replace(&mut self.finished, true) {
+            self.supplies.recycle(std::mem::take(&mut self.batch));
+        }
+        self.frames.clear();
+        self.barriers.reset();
+        (self.pass, self.scopes, self.failure) = (None, 0, None);
+        self.shared().lifetimes().close_encoder(self.id);
+    }
+
+    #[inline(always)]
+    pub(super) fn shared(&self) -> &Arc<Shared> {
+        self.supplies.shared()
+    }
+
+    #[inline(always)]
+    pub(super) fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// Checks that a buffer is of this device, or transient data of this encoder.
+    #[inline(always)]
+    pub(super) fn check_slice(&self, slice: Slice<'_>) -> Result<()> {
+        slice.check_owner(self.device, self.id)
+    }
+
+    #[inline(always)]
+    pub(super) fn check_owns(&self, owned: &Owned) -> Result<()> {
+        if owned.shared().id() == self.device { Ok(()) } else { self.shared().check_owns(owned) }
     }
 
     /// Keeps every object that exists now from being destroyed while this encoder is open.
     #[inline]
     pub(super) fn reach_existing_objects(&self) {
-        self.reach.set(self.shared.newest_object());
+        self.reach.set(self.shared().lifetimes().newest());
     }
 
-    /// Orders work of this kind after all that came before. Every submission ends in a barrier, so
-    /// its first work needs none.
-    pub(super) fn barrier(&mut self, after: Work) {
-        if self.last != Work::Any {
-            self.list.ops.push(Op::Barrier { before: self.last, after });
-        }
-        self.last = after;
-        self.copies.clear();
+    #[inline(always)]
+    pub(super) fn list(&self) -> &List {
+        self.batch.list()
     }
 
-    /// Adds a copy, behind a barrier only if it depends on earlier work.
-    pub(super) fn copy(&mut self, op: Op, uses: &[Use]) {
-        let depends = |new: &Use| self.copies.iter().any(|old| old.conflicts(new));
-        let full = self.copies.len() >= MAX_PARALLEL_COPIES;
-        if self.last != Work::Copy || full || uses.iter().any(depends) {
-            self.barrier(Work::Copy);
-        }
-        self.copies.extend_from_slice(uses);
-        self.list.ops.push(op);
+    /// For the commands of a pass, and their tables. Steps have methods of their own.
+    #[inline(always)]
+    pub(super) fn list_mut(&mut self) -> &mut List {
+        self.batch.list_mut()
     }
 
-    /// Adds a copy into a new resource, which nothing else can touch yet.
-    #[inline]
-    pub(super) fn upload(&mut self, op: Op) {
-        self.last = Work::Copy;
-        self.list.ops.push(op);
-    }
-
-    /// Takes over a chunk that counts against the budget for uploads.
-    pub(super) fn adopt_staged(&mut self, chunk: Chunk, size: u32) -> Room {
-        self.staged_bytes += u64::from(chunk.size);
-        self.staging.adopt(chunk, size, &mut self.list)
-    }
-
-    /// Removes the uploads to these resources, and lets go of the chunks that no other needs.
-    pub(crate) fn cancel_uploads(&mut self, dropped: &HashSet<Handle>) {
-        let is_dropped =
-            |op: &Op| super::upload::target(op).is_some_and(|to| dropped.contains(&to));
-        self.list.ops.retain(|op| !is_dropped(op));
-        let sources = self.list.ops.iter_mut().filter_map(super::upload::source);
-        let needed = HashSet::from_iter(sources.map(|range| range.buffer));
-        self.list.mapped.retain(|buffer| needed.contains(buffer));
-        let freed = self.staging.keep_only(&needed, &self.shared);
-        self.staged_bytes -= freed;
-        self.shared.staged_bytes.fetch_sub(freed, Relaxed);
+    /// The table of groups for one use, with the device and the encoder that their resources need.
+    pub(super) fn entries(&mut self) -> (&Arc<Shared>, u64, &mut Vec<Entry>) {
+        (self.supplies.shared(), self.id, &mut self.batch.list_mut().entries)
     }
 
     #[inline(always)]
     pub(super) fn command(&mut self, command: Command) {
-        self.list.commands.push(command);
+        self.list_mut().commands.push(command);
+    }
+
+    /// Adds a step after all that came before.
+    pub(super) fn step(&mut self, work: Work, op: Op) {
+        let ops = &mut self.batch.list_mut().ops;
+        self.barriers.before(work, ops);
+        ops.push(op);
+    }
+
+    /// Adds a copy, which waits only for the earlier copies that it depends on.
+    pub(super) fn copy(&mut self, op: Op, uses: &[Use]) {
+        let ops = &mut self.batch.list_mut().ops;
+        self.barriers.before_copy(uses, ops);
+        ops.push(op);
+    }
+
+    pub(super) fn native(&mut self, calls: Native) {
+        self.barriers.around(Op::Native(calls), &mut self.batch.list_mut().ops);
+    }
+
+    /// Room that draws and dispatches read, for `size` bytes within `max_resource_bytes`.
+    #[inline(always)]
+    pub(super) fn reserve(&mut self, size: u32, align: u32) -> Result<Room> {
+        self.batch.reserve(size, align, self.supplies.shared())
+    }
+
+    /// Makes the next room start a buffer.
+    pub(super) fn leave_chunk(&mut self) {
+        self.batch.leave_chunk();
+    }
+
+    #[inline]
+    pub(super) fn transient<T: Upload>(&mut self, data: &[T]) -> Result<Transient<T>> {
+        element_size::<T>()?;
+        let shared = self.supplies.shared();
+        let align = shared.limits().uniform_alignment.max(shared.limits().storage_alignment);
+        Ok(Transient::new(self.batch.stream(bytes_of(data), align, shared)?, self.id))
+    }
+
+    /// Copies `bytes` to where a copy on the GPU takes them from.
+    #[inline]
+    pub(super) fn stage(&mut self, bytes: &[u8]) -> Result<BufferRange> {
+        self.batch.stage(bytes, self.supplies.shared())
+    }
+
+    pub(super) fn download(&mut self, size: u32) -> Result<Arc<Download>> {
+        self.batch.download(size, self.supplies.shared())
     }
 
     pub(super) fn push_scope(&mut self, name: &str) -> Result<()> {
         let room = self.scopes < MAX_SCOPE_DEPTH;
         ensure!(room, Invalid, "scope {name:?} is nested more than {MAX_SCOPE_DEPTH} deep");
-        let start = self.list.text.len();
-        self.list.text.push_str(name);
-        self.command(Command::PushScope { start, end: self.list.text.len() });
+        let start = self.list().text.len();
+        self.list_mut().text.push_str(name);
+        self.command(Command::PushScope { start, end: start + name.len() });
         self.scopes += 1;
         Ok(())
     }
@@ -160,98 +202,52 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn close_scopes(&mut self, depth: u32) {
+    fn close_scopes(&mut self, depth: u32) {
         (depth..self.scopes).for_each(|_| self.command(Command::PopScope));
         self.scopes = depth;
     }
 
     /// Makes one step of the commands that `f` adds outside a pass.
     pub(super) fn loose_commands<T>(&mut self, f: impl FnOnce(&mut Self) -> T) -> T {
-        let (start, result) = (self.list.commands.len(), f(self));
-        if start < self.list.commands.len() {
-            self.list.ops.push(Op::Commands(start..self.list.commands.len()));
+        let (start, result) = (self.list().commands.len(), f(self));
+        let list = self.list_mut();
+        if start < list.commands.len() {
+            list.ops.push(Op::Commands(start..list.commands.len()));
         }
         result
     }
 
-    /// Translates the list so far on this thread, if the backend can.
-    pub(super) fn flush(&mut self) {
-        if self.failure.is_none() {
-            self.failure = self.record().err();
+    /// Opens a render pass on checked targets, colours first, or dispatches on none.
+    pub(super) fn open_pass<'t>(&mut self, targets: impl Iterator<Item = &'t Attachment<'t>>) {
+        let (list, mut shape) = (self.batch.list_mut(), None);
+        let first = list.targets.len();
+        for target in targets {
+            list.targets.push(target.target());
+            let leased = |texture: &Texture| texture.lease().map(|lease| (texture.clone(), lease));
+            self.frames.extend(target.textures().filter_map(leased));
+            shape.get_or_insert_with(|| (target.texture().size(), target.texture().layer_count()));
         }
-        if self.recorder.is_some() || self.failure.is_some() {
-            self.list.clear();
-        }
+        let render = shape.map(|(size, layers)| (first..list.targets.len(), size, layers));
+        let (first_command, outer_scopes) = (list.commands.len(), self.scopes);
+        self.pass = Some(OpenPass { first_command, outer_scopes, render });
+        // Binds do not keep this up to date, so that they cost nothing.
+        self.reach.set(u64::MAX);
     }
 
-    fn record(&mut self) -> Result<()> {
-        self.shared.with_factory(|factory| {
-            if self.recorder.is_none() {
-                self.recorder = factory.create_recorder()?;
-            }
-            // SAFETY: everything in the list was checked when it was added. Its objects live: they
-            // wait for this encoder, and the device cannot be dropped meanwhile.
-            self.recorder.as_mut().map_or(Ok(()), |recorder| unsafe { recorder.record(&self.list) })
-        })
-    }
-
-    /// Checks that an encoder may be submitted.
-    pub(crate) fn finish(&mut self) -> Result<()> {
-        self.loose_commands(|recording| recording.close_scopes(0));
-        for (frame, lease) in self.frames.drain(..) {
-            // Zero means that the frame ended while another thread began the pass.
-            let held =
-                lease != 0 && frame.0.lease.as_ref().is_some_and(|now| now.load(Relaxed) == lease);
-            ensure!(
-                held,
-                FrameExpired,
-                "the encoder draws to a frame that was presented or dropped"
-            );
+    /// The pass joins the list only now, so that what it needed done first is already there.
+    pub(super) fn end_pass(&mut self, work: Work) {
+        let Some(pass) = self.pass.take() else { return };
+        self.close_scopes(pass.outer_scopes);
+        let commands = pass.first_command..self.list().commands.len();
+        let op = match pass.render {
+            None => Op::Commands(commands),
+            Some((targets, size, layers)) => Op::Render { targets, commands, size, layers },
+        };
+        self.step(work, op);
+        self.reach_existing_objects();
+        match self.failure {
+            None => self.failure = self.batch.flush(self.supplies.shared()).err(),
+            Some(_) => self.list_mut().clear(),
         }
-        self.failure.take().map_or(Ok(()), Err)
-    }
-
-    /// After a failure the list is whole, so uploads can be submitted again.
-    pub(crate) fn submit(&mut self, driver: &mut dyn Driver, serial: u64) -> Result<()> {
-        self.barrier(Work::Any);
-        let submitted = self.record().and_then(|()| {
-            // SAFETY: as in `record`.
-            unsafe { driver.submit(serial, &self.list, self.recorder.as_deref_mut()) }
-        });
-        match submitted {
-            Ok(()) => self.downloads.iter().for_each(|download| download.submitted_as(serial)),
-            Err(_) => self.recorder = None,
-        }
-        submitted
-    }
-
-    /// Empties it for another encoder. It has completed, or was never submitted.
-    pub(crate) fn recycle(mut self: Box<Self>, shared: &Shared) {
-        self.list.clear();
-        self.arena.recycle(shared);
-        self.staging.recycle(shared);
-        if self.staged_bytes > 0 {
-            shared.staged_bytes.fetch_sub(std::mem::take(&mut self.staged_bytes), Relaxed);
-        }
-        self.downloads.clear();
-        self.frames.clear();
-        self.copies.clear();
-        (self.pass, self.scopes, self.last, self.failure) = (None, 0, Work::Any, None);
-        // Once the device is gone this fails, and the recording is simply dropped.
-        let _ = shared.with_factory(|_| {
-            // SAFETY: the GPU is not running it.
-            self.recorder.take_if(|recorder| unsafe { recorder.reset() }.is_err());
-            let mut state = shared.state();
-            if state.spares.len() < MAX_SPARES {
-                state.spares.push(self);
-            }
-            Ok(())
-        });
-    }
-}
-
-impl std::fmt::Debug for Recording {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "encoder {} of {:?}", self.id, self.shared)
     }
 }

@@ -1,9 +1,13 @@
 //! What only a device and a description can tell about a program: stages, targets and constants.
 
-use super::{Channels, Factor, PipelineDesc, PipelineState, Topology, Value};
+use lockstride_types::Result;
+use lockstride_types::shader::{Interface, Need, Primitive, Scalar, SizeRange, Term, Workgroup};
+
+use crate::desc::{
+    Capabilities, Channels, Depth, DeviceInfo, Factor, FormatSupport, MAX_COLOR_TARGETS,
+    PipelineDesc, PipelineState, Stencil, TargetFormats, Topology, Value,
+};
 use crate::error::{Label, ensure, error, within};
-use crate::shader::{Interface, Need, Primitive, Scalar, SizeRange, Term, Workgroup};
-use crate::{Capabilities, DeviceInfo, FormatSupport, Result, TargetFormats};
 
 pub(super) struct Check<'a> {
     pub(super) info: &'a DeviceInfo,
@@ -80,26 +84,39 @@ impl Check<'_> {
         Ok(())
     }
 
-    pub(super) fn workgroup(&self, workgroup: Workgroup, constants: &[(u32, Value)]) -> Result<()> {
+    /// Returns its size, with the constants applied.
+    pub(super) fn workgroup(
+        &self,
+        workgroup: Workgroup,
+        constants: &[(u32, Value)],
+    ) -> Result<[u32; 3]> {
+        let mut sizes = workgroup.size;
         let (limits, label, mut invocations) = (&self.info.limits, self.label, 1u64);
-        for axis in 0..3 {
+        for (axis, slot) in sizes.iter_mut().enumerate() {
             let size = match constants.iter().find(|(id, _)| Some(*id) == workgroup.size_ids[axis])
             {
                 Some(&(_, Value::U32(size))) => size,
                 Some(&(_, Value::I32(size))) => size.max(0) as u32,
-                _ => workgroup.size[axis],
+                _ => *slot,
             };
             let name = ["local_size_x", "local_size_y", "local_size_z"][axis];
             ensure!(size > 0, Size, "`{name}` of {label} must be at least 1");
             within!(limits, max_workgroup_size[axis], size, "`{name}` of {label}");
-            invocations = invocations.saturating_mul(size.into());
+            (*slot, invocations) = (size, invocations.saturating_mul(size.into()));
         }
         within!(limits, max_workgroup_invocations, invocations, "the workgroup size of {label}");
-        Ok(())
+        Ok(sizes)
     }
 
     /// Returns the state for the backend: nothing in it is left to differ between APIs.
     pub(super) fn graphics(&self, desc: &PipelineDesc<'_>) -> Result<PipelineState> {
+        if let Some(target) = desc.stray_target() {
+            let label = self.label;
+            return Err(error!(
+                OutOfRange,
+                "{label} blends target {target}, but there are at most {MAX_COLOR_TARGETS}"
+            ));
+        }
         let mut state = desc.state;
         self.stages()?;
         self.topology(&state)?;
@@ -224,8 +241,13 @@ impl Check<'_> {
     fn targets(&self, formats: &TargetFormats, state: &mut PipelineState) -> Result<()> {
         let (Self { info, interface, label }, samples) = (self, formats.samples());
         let limits = &info.limits;
-        within!(limits, max_color_targets, formats.color_count, "the number of targets of {label}");
-        let any = formats.color_count > 0 || formats.depth().is_some();
+        within!(
+            limits,
+            max_color_targets,
+            formats.color_count(),
+            "the number of targets of {label}"
+        );
+        let any = formats.color_count() > 0 || formats.depth().is_some();
         ensure!(any, Format, "{label} draws, so it needs the formats of its targets");
         for format in formats.colors().chain(formats.depth()) {
             let support = info.support(format);
@@ -302,10 +324,10 @@ impl Check<'_> {
             );
         }
         if !formats.depth().is_some_and(|format| format.has_depth()) {
-            (state.depth, state.depth_bias) = (super::Depth::OFF, Default::default());
+            (state.depth, state.depth_bias) = (Depth::OFF, Default::default());
         }
         if !formats.depth().is_some_and(|format| format.has_stencil()) {
-            state.stencil = super::Stencil::OFF;
+            state.stencil = Stencil::OFF;
         }
         Ok(())
     }

@@ -1,12 +1,14 @@
 //! The vertex input of a pipeline, checked against the device.
 
+use lockstride_types::matching::{InputLink, InputSource};
+use lockstride_types::shader::Scalar;
+use lockstride_types::vertex::{Component, Conversion};
+use lockstride_types::{Layout, Result, Step, VertexFormat};
+
 use super::check::Check;
+use crate::desc::{Capabilities, MAX_STREAMS};
 use crate::driver::{Factory, VertexInput};
 use crate::error::{ensure, error, within};
-use crate::matching::{InputLink, InputSource};
-use crate::shader::Scalar;
-use crate::vertex::{Component, Conversion};
-use crate::{Capabilities, Layout, MAX_STREAMS, Result, Step, VertexFormat};
 
 /// What a draw must know of a vertex stream.
 #[derive(Clone, Copy, Debug)]

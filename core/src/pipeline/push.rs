@@ -1,7 +1,8 @@
 //! How a `push` value becomes the shader's block.
 
-use crate::matching::PushCopy;
-use crate::shader::Push;
+use lockstride_types::DynamicBlock;
+use lockstride_types::matching::PushCopy;
+use lockstride_types::shader::Push;
 
 #[derive(Debug)]
 pub(crate) struct PushPlan {
@@ -13,6 +14,8 @@ pub(crate) struct PushPlan {
     pub(crate) copies: Vec<PushCopy>,
     /// The block before the copies: the initialisers of uniforms, and zeros.
     pub(crate) initial: Box<[u8]>,
+    /// The same block for users to fill, if no Rust type feeds it.
+    pub(crate) dynamic: Option<DynamicBlock>,
 }
 
 /// How the block reaches the GPU.
@@ -30,6 +33,7 @@ impl PushPlan {
         copies: Vec<PushCopy>,
         value_size: usize,
         route: PushRoute,
+        dynamic: Option<DynamicBlock>,
     ) -> Self {
         let whole = PushCopy { from: 0, to: 0, len: value_size as u32 };
         let verbatim = copies == [whole]
@@ -43,6 +47,7 @@ impl PushPlan {
             verbatim: verbatim.then_some(route),
             copies,
             initial: initial.into(),
+            dynamic,
         }
     }
 

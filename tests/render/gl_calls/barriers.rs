@@ -73,10 +73,12 @@ impl Bench {
                     // SAFETY: it makes no call.
                     unsafe { raw_commands(&mut encoder, |_| _ = spy::note("raw", vec![])) }?
                 }
-                Step::Submit => device.submit(std::mem::replace(&mut encoder, device.encoder()))?,
+                Step::Submit => {
+                    _ = device.submit(std::mem::replace(&mut encoder, device.encoder()))?
+                }
             }
         }
-        device.submit(encoder)
+        device.submit(encoder).map(drop)
     }
 
     /// Whether a barrier lies between each step and the next.

@@ -144,7 +144,7 @@ fn a_steady_frame_asks_for_errors_once() -> Outcome {
     let device = spy::open()?;
     let (flat, target) = (device.pipeline(Flat, &rgba8_desc())?, rgba8_target(&device, [1, 1])?);
     // Waiting keeps to one frame's staging memory, since making more looks for errors too.
-    let one = || device.submit(frame(&device, &flat, &target)?).and_then(|()| device.wait());
+    let one = || device.submit(frame(&device, &flat, &target)?).and_then(|_| device.wait());
     let frames = |count| (0..count).try_for_each(|_| one());
     frames(1)?;
     let (ran, calls) = spy::watch(None, || frames(128));

@@ -6,7 +6,7 @@ use super::spelling::{Glsl, Rust};
 use super::values::{members, name, scalar_size, vector};
 use super::{Candidates, Field, Mismatch, Variable};
 use crate::VertexFormat;
-use crate::shader::{Scalar, Type};
+use crate::shader::{Member, Scalar, Type};
 use crate::text::{Text, say};
 
 const HELP: &str = "\nhelp: ";
@@ -105,6 +105,24 @@ impl Mismatch<'_> {
                 );
                 say!(t, HELP, "give the fields the order that the shader's members have");
             }
+            Self::Type { variable, wanted: wanted @ Type::Struct { .. }, field, found } => {
+                say!(t, variable, " has the members ");
+                each!(index, member in members(wanted) => {
+                    say!(t, if index == 0 { "`" } else { ", `" }, Glsl(member.ty), " ", member.name, "`");
+                });
+                say!(t, ", but ", field, " holds `", Rust(found), "`");
+                say!(
+                    t,
+                    HELP,
+                    "give it a struct that derives `Block`, with a field for each member"
+                );
+                if let [.., Member { ty: Type::Array { len: None, .. }, .. }] = members(wanted) {
+                    say!(
+                        t,
+                        "; the last is an array of any length, and `from_bytes` binds a longer buffer"
+                    );
+                }
+            }
             Self::Type { variable, wanted, field, found } => {
                 say!(t, variable, " needs `", Glsl(wanted), "`, but ", field, " holds `");
                 say!(t, Rust(found), "`");
@@ -148,6 +166,10 @@ impl Mismatch<'_> {
             Self::ReadOnly { variable, field } => {
                 say!(t, variable, " is written, but ", field, " is read-only");
                 say!(t, HELP, "make the field a `StorageMut`");
+            }
+            Self::TwoDynamicGroups => {
+                say!(t, "the program's `bindings` have two dynamic groups");
+                say!(t, HELP, "keep one: it takes all that the typed groups do not feed");
             }
         }
     }

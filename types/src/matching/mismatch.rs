@@ -95,6 +95,13 @@ pub enum Mismatch<'a> {
     Count { variable: Variable<'a>, wanted: u32, field: Field<'a>, found: u32 },
     /// A read-only field feeds a block that the shader writes.
     ReadOnly { variable: Variable<'a>, field: Field<'a> },
+    /// Two groups are dynamic, so neither can take the rest.
+    TwoDynamicGroups,
+}
+
+impl Field<'_> {
+    /// A value that is given by itself, for a name.
+    pub(super) const GIVEN: Self = Self { owner: "", name: "" };
 }
 
 impl<'a> Variable<'a> {

@@ -43,8 +43,10 @@ mod values;
 pub use crate::text::Text;
 pub use inputs::check_inputs;
 pub use mismatch::{Candidates, Field, Mismatch, Variable};
+pub(crate) use names::same as same_name;
 pub use push::check_push;
-pub use resources::check_resources;
+pub(crate) use push::link_value;
+pub use resources::{check_resource, check_resources};
 
 use crate::shader::{Interface, Type};
 use crate::{GroupLayout, Layout};
@@ -56,9 +58,9 @@ pub struct Signature<'a> {
     pub streams: Option<&'a [Layout<'a>]>,
     /// Names of inputs that get a constant value when no stream has them.
     pub defaults: &'a [&'a str],
-    /// The `push` type.
-    pub push: Type<'a>,
-    /// The `bindings` types, in set order.
+    /// The `push` type. `None` takes whatever the shader has.
+    pub push: Option<Type<'a>>,
+    /// The `bindings` types, in set order. A dynamic one takes what the others do not feed.
     pub groups: &'a [GroupLayout<'a>],
 }
 
@@ -69,6 +71,8 @@ pub struct Links {
     pub inputs: Vec<InputLink>,
     /// The group and field of each resource, in the interface's order.
     pub resources: Vec<Slot>,
+    /// The resource that each field of the dynamic group stands for, if there is such a group.
+    pub dynamic: Option<Vec<usize>>,
     /// What to copy from a `push` value into the initial block. Neighbouring runs are joined.
     pub push: Vec<PushCopy>,
 }
@@ -119,9 +123,7 @@ pub fn link<'a>(
     interface: &Interface<'a>,
     signature: &Signature<'a>,
 ) -> Result<Links, Mismatch<'a>> {
-    Ok(Links {
-        inputs: inputs::link(interface, signature)?,
-        push: push::link(interface, signature)?,
-        resources: resources::link(interface, signature)?,
-    })
+    let (inputs, push) = (inputs::link(interface, signature)?, push::link(interface, signature)?);
+    let (resources, dynamic) = resources::link(interface, signature)?;
+    Ok(Links { inputs, resources, dynamic, push })
 }

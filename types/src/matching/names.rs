@@ -83,7 +83,7 @@ pub(super) const fn contested(glsl: &str, other: &str, rust: &str) -> bool {
 }
 
 /// Whether two names are written the same.
-pub(super) const fn same(a: &str, b: &str) -> bool {
+pub(crate) const fn same(a: &str, b: &str) -> bool {
     equal(a.as_bytes(), b.as_bytes())
 }
 

@@ -10,7 +10,8 @@ pub const fn check_push<'a>(
     interface: &Interface<'a>,
     signature: &Signature<'a>,
 ) -> Result<(), Mismatch<'a>> {
-    let whole = match root(interface, signature) {
+    let Some(push) = signature.push else { return Ok(()) };
+    let whole = match root(interface, push) {
         (Some(_), sole) => return sole.check(Memory::Push),
         (None, whole) => whole,
     };
@@ -38,24 +39,38 @@ pub(super) fn link<'a>(
     signature: &Signature<'a>,
 ) -> Result<Vec<PushCopy>, Mismatch<'a>> {
     check_push(interface, signature)?;
-    let (offset, pair) = root(interface, signature);
+    let Some(push) = signature.push else { return Ok(Vec::new()) };
+    let (offset, pair) = root(interface, push);
     let mut copies = Vec::new();
     place(pair, 0, offset.unwrap_or(0), &mut copies)?;
     Ok(copies)
 }
 
+/// What to copy from a Rust value of type `found` into the block that has `member`.
+pub(crate) fn link_value<'a>(
+    member: &Member<'a>,
+    found: Type<'a>,
+) -> Result<Vec<PushCopy>, Mismatch<'a>> {
+    let variable = Variable { parent: "", name: member.name, origin: member.origin };
+    let (pair, mut copies) =
+        (Pair { variable, wanted: member.ty, field: Field::GIVEN, found }, Vec::new());
+    pair.check(Memory::Push)?;
+    place(pair, 0, member.offset, &mut copies)?;
+    Ok(copies)
+}
+
 /// The block with the `push` type, or the block's one member with it and that member's offset.
-const fn root<'a>(interface: &Interface<'a>, signature: &Signature<'a>) -> (Option<u32>, Pair<'a>) {
+const fn root<'a>(interface: &Interface<'a>, push: Type<'a>) -> (Option<u32>, Pair<'a>) {
     let wanted =
         Type::Struct { name: "", size: interface.push.size, members: interface.push.members };
     let whole = Pair {
         variable: Variable { parent: "", name: "", origin: Origin::NONE },
         wanted,
         field: Field { owner: "", name: "push" },
-        found: peel(wanted, signature.push),
+        found: peel(wanted, push),
     };
     match whole.sole_member() {
-        Some((member, sole)) if !matches!(signature.push, Type::Struct { members: [], .. }) => {
+        Some((member, sole)) if !matches!(push, Type::Struct { members: [], .. }) => {
             (Some(member.offset), sole)
         }
         _ => (None, whole),

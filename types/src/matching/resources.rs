@@ -12,18 +12,47 @@ pub const fn check_resources<'a>(
     interface: &Interface<'a>,
     signature: &Signature<'a>,
 ) -> Result<(), Mismatch<'a>> {
+    let dynamic = attempt!(dynamic_set(signature.groups));
     each!(_, resource in interface.resources => {
-        attempt!(slot_for(resource, interface.resources, signature.groups));
+        attempt!(typed_slot(resource, interface.resources, signature.groups, dynamic.is_some()));
     });
     Ok(())
 }
 
+/// Checks one of a shader's resources against what a typed field holds, whatever its length.
+pub fn check_resource<'a>(
+    resource: &Resource<'a>,
+    kind: ResourceKind<'a>,
+) -> Result<(), Mismatch<'a>> {
+    check_kind(resource, Field::GIVEN, kind)
+}
+
+/// The slot of each resource, and the resources of the dynamic group. Those are in the order of their
+/// names, so that programs which declare them in another order share a layout.
 pub(super) fn link<'a>(
     interface: &Interface<'a>,
     signature: &Signature<'a>,
-) -> Result<Vec<Slot>, Mismatch<'a>> {
-    let all = interface.resources;
-    all.iter().map(|resource| slot_for(resource, all, signature.groups)).collect()
+) -> Result<(Vec<Slot>, Option<Vec<usize>>), Mismatch<'a>> {
+    let (all, set) = (interface.resources, dynamic_set(signature.groups)?);
+    let typed =
+        all.iter().map(|resource| typed_slot(resource, all, signature.groups, set.is_some()));
+    let mut slots = typed.collect::<Result<Vec<_>, _>>()?;
+    let mut rest = Vec::from_iter((0..all.len()).filter(|&at| slots[at].is_none()));
+    rest.sort_by_key(|&at| variable(&all[at]).name);
+    for (binding, &at) in (0..).zip(&rest) {
+        slots[at] = set.map(|set| Slot { set, binding });
+    }
+    Ok((slots.into_iter().flatten().collect(), set.map(|_| rest)))
+}
+
+const fn dynamic_set<'a>(groups: &[GroupLayout<'_>]) -> Result<Option<u32>, Mismatch<'a>> {
+    let mut found = None;
+    each!(set, group in groups => {
+        if group.is_dynamic() && found.replace(set as u32).is_some() {
+            return Err(Mismatch::TwoDynamicGroups);
+        }
+    });
+    Ok(found)
 }
 
 #[derive(Clone, Copy)]
@@ -33,11 +62,13 @@ struct Candidate<'a> {
     binding: &'a Binding<'a>,
 }
 
-const fn slot_for<'a>(
+/// `None` if no field has its name, and there is a dynamic group to take it.
+const fn typed_slot<'a>(
     resource: &Resource<'a>,
     all: &[Resource<'a>],
     groups: &'a [GroupLayout<'a>],
-) -> Result<Slot, Mismatch<'a>> {
+    has_dynamic: bool,
+) -> Result<Option<Slot>, Mismatch<'a>> {
     // Two stages may give one name to different blocks. Among fields of equal name the one whose
     // type fits wins, and among those the one whose members are named alike.
     let mut best = Best::NONE;
@@ -56,6 +87,9 @@ const fn slot_for<'a>(
     });
     let variable = variable(resource);
     let Some(winner) = best.winner else {
+        if has_dynamic {
+            return Ok(None);
+        }
         return Err(Mismatch::NoField { variable, candidates: Candidates::Groups(groups) });
     };
     attempt!(check(resource, winner));
@@ -70,7 +104,7 @@ const fn slot_for<'a>(
             }
         });
     }
-    Ok(winner.slot)
+    Ok(Some(winner.slot))
 }
 
 /// The variable's name says more than the block's, so any fit of it wins.
@@ -108,28 +142,33 @@ const fn share_a_name(wanted: ResourceKind<'_>, found: ResourceKind<'_>) -> bool
 }
 
 const fn check<'a>(resource: &Resource<'a>, candidate: Candidate<'a>) -> Result<(), Mismatch<'a>> {
+    let Candidate { field, binding, .. } = candidate;
+    attempt!(check_kind(resource, field, binding.kind));
+    if resource.count != binding.count {
+        let (wanted, found) = (resource.count, binding.count);
+        return Err(Mismatch::Count { variable: variable(resource), wanted, field, found });
+    }
+    Ok(())
+}
+
+const fn check_kind<'a>(
+    resource: &Resource<'a>,
+    field: Field<'a>,
+    kind: ResourceKind<'a>,
+) -> Result<(), Mismatch<'a>> {
     use ResourceKind::{Storage, Uniform};
-    let (variable, Candidate { field, binding, .. }) = (variable(resource), candidate);
-    match (resource.kind, binding.kind) {
+    let variable = variable(resource);
+    match (resource.kind, kind) {
         (Storage { writable: true, .. }, Storage { writable: false, .. }) => {
-            return Err(Mismatch::ReadOnly { variable, field });
+            Err(Mismatch::ReadOnly { variable, field })
         }
         (Uniform(wanted), Uniform(found))
         | (Storage { ty: wanted, .. }, Storage { ty: found, .. }) => {
-            attempt!(check_block(Pair { variable, wanted, field, found }));
+            check_block(Pair { variable, wanted, field, found })
         }
-        (wanted, found) if same_texture(wanted, found) => {}
-        (wanted, found) => return Err(Mismatch::Kind { variable, wanted, field, found }),
+        (wanted, found) if same_texture(wanted, found) => Ok(()),
+        (wanted, found) => Err(Mismatch::Kind { variable, wanted, field, found }),
     }
-    if resource.count != binding.count {
-        return Err(Mismatch::Count {
-            variable,
-            wanted: resource.count,
-            field,
-            found: binding.count,
-        });
-    }
-    Ok(())
 }
 
 const fn same_texture(wanted: ResourceKind<'_>, found: ResourceKind<'_>) -> bool {

@@ -1,5 +1,7 @@
 //! How messages write variables, fields and types.
 
+use std::fmt;
+
 use super::{Candidates, Field, Variable};
 use crate::Dimension;
 use crate::shader::{ResourceKind, Scalar, Type};
@@ -10,6 +12,15 @@ pub(super) struct Glsl<'a>(pub(super) Type<'a>);
 
 /// A type as Rust writes it, with arrays for vectors and matrices.
 pub(super) struct Rust<'a>(pub(super) Type<'a>);
+
+/// As GLSL writes it.
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Text::EMPTY;
+        say!(&mut text, Glsl(*self));
+        f.pad(text.as_str())
+    }
+}
 
 impl Piece<Variable<'_>> {
     pub(super) const fn write(self, t: &mut Text) {
@@ -24,6 +35,7 @@ impl Piece<Variable<'_>> {
 impl Piece<Field<'_>> {
     pub(super) const fn write(self, t: &mut Text) {
         match self.0 {
+            Field { owner, name } if owner.is_empty() && name.is_empty() => say!(t, "the value"),
             Field { owner, name } if owner.is_empty() => say!(t, "`", name, "`"),
             Field { owner, name } if name.is_empty() => {
                 say!(t, "an unnamed field of `", owner, "`")

@@ -8,7 +8,7 @@ use crate::{Attribute, VertexFormat};
 
 const NOTHING: Interface<'static> = Interface::NONE;
 const NO_TYPES: Signature<'static> =
-    Signature { streams: None, defaults: &[], push: <() as crate::Block>::TYPE, groups: &[] };
+    Signature { streams: None, defaults: &[], push: Some(<() as crate::Block>::TYPE), groups: &[] };
 const FLOAT: Type<'static> = Type::Vector(Scalar::F32, 1);
 
 fn vec4(name: &str, location: u32, located: bool) -> Input<'_> {
@@ -41,7 +41,8 @@ fn member<'a>(name: &'a str, offset: u32, ty: Type<'a>) -> Member<'a> {
 fn push(members: &[Member<'_>], fields: &[Member<'_>]) -> Result<Vec<[u32; 3]>, String> {
     let interface = Interface { push: Push { size: 64, members, ..Push::NONE }, ..NOTHING };
     let push = Type::Struct { name: "Draw", size: 64, members: fields };
-    let links = link(&interface, &Signature { push, ..NO_TYPES }).map_err(|e| e.to_string())?;
+    let links =
+        link(&interface, &Signature { push: Some(push), ..NO_TYPES }).map_err(|e| e.to_string())?;
     Ok(links.push.iter().map(|copy| [copy.from, copy.to, copy.len]).collect())
 }
 
@@ -154,5 +155,5 @@ const _: () = {
     const GRID: Type<'_> = Type::Array { element: &ROW, len: Some(1 << 14), stride: 4 << 14 };
     let members = &[Member { name: "grid", offset: 0, ty: GRID, origin: Origin::NONE }];
     let interface = Interface { push: Push { members, ..Push::NONE }, ..NOTHING };
-    assert!(check_push(&interface, &Signature { push: GRID, ..NO_TYPES }).is_ok());
+    assert!(check_push(&interface, &Signature { push: Some(GRID), ..NO_TYPES }).is_ok());
 };

@@ -1,0 +1,8 @@
+//! Blocks whose layout comes from a program, and not from a Rust type.
+
+mod block;
+mod path;
+mod push;
+
+pub use block::{BlockField, DynamicBlock};
+pub use push::PushData;
