@@ -1,13 +1,11 @@
 //! What a context can do. Every `unsafe fn` here needs it to be current.
 
 use glow::HasContext;
-use lockstride_core::driver::DeviceInfo;
+use lockstride_core::driver::{DeviceInfo, no_driver};
 use lockstride_core::shader::Scalar;
 use lockstride_core::*;
 
-use crate::context::no_driver;
 use crate::convert;
-use crate::gpu::Gpu;
 
 /// The most texture units that the backend uses.
 pub(crate) const TEXTURE_UNITS: usize = 192;
@@ -64,26 +62,26 @@ fn kind(renderer: &str) -> AdapterKind {
     }
 }
 
-pub(crate) unsafe fn info(gpu: &Gpu, adapter: Adapter) -> DeviceInfo {
+pub(crate) unsafe fn info(gl: &glow::Context, adapter: Adapter, clamps_bias: bool) -> DeviceInfo {
     // SAFETY: the context is current.
     unsafe {
-        let (limits, mut capabilities) = (limits(gpu), Capabilities::all());
+        let (limits, mut capabilities) = (limits(gl), Capabilities::all());
         capabilities.set(Capabilities::WIDE_LINES, limits.max_line_width > 1);
-        capabilities.set(Capabilities::DEPTH_BIAS_CLAMP, gpu.polygon_offset_clamp.is_some());
-        let formats = Format::ALL.iter().map(|&format| support(gpu, format)).collect();
+        capabilities.set(Capabilities::DEPTH_BIAS_CLAMP, clamps_bias);
+        let formats = Format::ALL.iter().map(|&format| support(gl, format)).collect();
         DeviceInfo { adapter, capabilities, limits, formats, buffer_padding: 0 }
     }
 }
 
-unsafe fn limits(gpu: &Gpu) -> Limits {
+unsafe fn limits(gl: &glow::Context) -> Limits {
     // SAFETY: the context is current, and OpenGL 4.5 knows each name with this many values.
     let least = |names: &[u32]| unsafe {
-        let values = names.iter().map(|&name| gpu.get_parameter_i64(name));
+        let values = names.iter().map(|&name| gl.get_parameter_i64(name));
         values.min().map_or(0, |value| u32::try_from(value).unwrap_or(u32::MAX))
     };
     // SAFETY: as above.
     let axes =
-        |name| [0, 1, 2].map(|axis| unsafe { gpu.get_parameter_indexed_i32(name, axis) } as u32);
+        |name| [0, 1, 2].map(|axis| unsafe { gl.get_parameter_indexed_i32(name, axis) } as u32);
     let mut ours = Limits::PORTABLE;
     ours.max_resource_bytes = u32::MAX;
     ours.max_uniform_bytes = least(&[glow::MAX_UNIFORM_BLOCK_SIZE]) & !15;
@@ -155,30 +153,30 @@ unsafe fn limits(gpu: &Gpu) -> Limits {
     ours.max_workgroups = axes(glow::MAX_COMPUTE_WORK_GROUP_COUNT);
     ours.uniform_alignment = least(&[glow::UNIFORM_BUFFER_OFFSET_ALIGNMENT]);
     ours.storage_alignment = least(&[glow::SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT]);
-    let has = |name: &str| gpu.supported_extensions().contains(name);
+    let has = |name: &str| gl.supported_extensions().contains(name);
     if has("GL_ARB_texture_filter_anisotropic") || has("GL_EXT_texture_filter_anisotropic") {
         ours.max_anisotropy = least(&[glow::MAX_TEXTURE_MAX_ANISOTROPY]);
     }
     // SAFETY: as above.
     unsafe {
         // A forward-compatible context refuses wide lines, whatever its range says.
-        if gpu.get_parameter_i32(glow::CONTEXT_FLAGS) as u32
+        if gl.get_parameter_i32(glow::CONTEXT_FLAGS) as u32
             & glow::CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT
             == 0
         {
             let mut range = [1.0; 2];
-            gpu.get_parameter_f32_slice(glow::ALIASED_LINE_WIDTH_RANGE, &mut range);
+            gl.get_parameter_f32_slice(glow::ALIASED_LINE_WIDTH_RANGE, &mut range);
             ours.max_line_width = range[1] as u32;
         }
     }
     ours
 }
 
-unsafe fn support(gpu: &Gpu, format: Format) -> FormatSupport {
+unsafe fn support(gl: &glow::Context, format: Format) -> FormatSupport {
     let internal = convert::format(format).internal;
     // SAFETY: the context is current. These queries take any format.
     let ask = |target, name, values: &mut [i32]| unsafe {
-        gpu.get_internal_format_i32_slice(target, internal, name, values)
+        gl.get_internal_format_i32_slice(target, internal, name, values)
     };
     let has = |name| {
         let mut value = [0];

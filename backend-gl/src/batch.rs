@@ -20,7 +20,7 @@ pub(crate) struct Batch {
     /// Buffers that have no storage yet, each with where its bytes lie in `contents`.
     buffers: Vec<(NonZeroU32, Range<usize>)>,
     contents: Vec<u8>,
-    pub(crate) spare_names: Vec<u32>,
+    spare_names: Vec<u32>,
 }
 
 impl Batch {
@@ -58,6 +58,11 @@ impl Batch {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.buffers.is_empty()
+    }
+
+    /// The names that no buffer has taken, for the caller to delete.
+    pub(crate) fn take_spare_names(&mut self) -> impl Iterator<Item = NonZeroU32> + use<> {
+        std::mem::take(&mut self.spare_names).into_iter().filter_map(NonZeroU32::new)
     }
 
     /// Leaves out the buffers that are about to be deleted.

@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use glow::HasContext;
 use lockstride_core::Result;
-use lockstride_core::driver::{Buffers, Direction, Handle, Object};
+use lockstride_core::driver::{Direction, Handle, lock};
 
-use crate::batch;
-use crate::driver::Factory;
-use crate::gpu::{Gpu, Kind, Name, lock, out_of_memory};
+use crate::error::out_of_memory;
+use crate::gpu::Gpu;
+use crate::name::Name;
+use crate::trash::Kind;
 
 pub(crate) struct Buffer {
     pub(crate) name: Name,
@@ -72,6 +73,28 @@ impl Buffer {
         }
     }
 
+    pub(crate) fn mapped(gpu: &Arc<Gpu>, size: u32, direction: Direction) -> Result<Self> {
+        let (size, memory) = (size as usize, NonNull::dangling());
+        let mapping = Box::new(Mutex::new(Mapping { direction, size, memory, heap: Vec::new() }));
+        let buffer = Buffer { name: Name::new(gpu, Kind::MappedBuffer), mapping: Some(mapping) };
+        // SAFETY: a context is current when this runs, and the buffer is new.
+        let mapped = gpu.now(|| unsafe {
+            gpu.trash.delete_mapped(gpu);
+            buffer.map()
+        })?;
+        if !mapped && direction != Direction::Download {
+            let mut mapping = buffer.mapping();
+            mapping.heap.try_reserve_exact(size).map_err(|_| out_of_memory())?;
+            mapping.heap.resize(size, 0);
+            mapping.memory = NonNull::new(mapping.heap.as_mut_ptr()).expect("it has an allocation");
+        }
+        Ok(buffer)
+    }
+
+    pub(crate) fn memory(&self) -> NonNull<u8> {
+        self.mapping().memory
+    }
+
     fn mapping(&self) -> MutexGuard<'_, Mapping> {
         lock(self.mapping.as_ref().expect("the core asks only of mapped buffers"))
     }
@@ -109,55 +132,5 @@ impl Buffer {
         mapping.memory = mapped.inspect_err(|_| self.name.discard())?;
         mapping.heap = Vec::new();
         Ok(())
-    }
-}
-
-// SAFETY: a mapping lasts as long as its buffer, which keeps the context alive.
-unsafe impl Buffers for Factory {
-    unsafe fn create_buffer(
-        &self,
-        size: u32,
-        contents: &[u8],
-        label: &str,
-    ) -> Result<(Object, bool)> {
-        let (gpu, size) = (&self.0, size as usize);
-        let buffer = Arc::new(Buffer::new(gpu));
-        if size <= batch::LARGEST && label.is_empty() && gpu.is_here() {
-            buffer.name.set(gpu.batch.borrow_mut().add(gpu, size, contents)?);
-            return Ok((Object::new(buffer), true));
-        }
-        // SAFETY: a context is current when this runs, and the contents are whole.
-        let fill = || unsafe { buffer.store(size, contents.as_ptr(), 0, label) };
-        let filled = contents.len() == size && !gpu.defers(size as u64) && gpu.now(fill)?;
-        if !filled {
-            let label = label.to_owned();
-            // SAFETY: a context is current when this runs.
-            let make = move |buffer: &Buffer| unsafe { buffer.store(size, ptr::null(), 0, &label) };
-            gpu.now_or_later(size as u64, &buffer, make)?;
-        }
-        Ok((Object::new(buffer), filled))
-    }
-
-    unsafe fn create_mapped(&self, size: u32, direction: Direction) -> Result<Object> {
-        let (gpu, size, memory) = (&self.0, size as usize, NonNull::dangling());
-        let mapping = Box::new(Mutex::new(Mapping { direction, size, memory, heap: Vec::new() }));
-        let buffer = Buffer { name: Name::new(gpu, Kind::MappedBuffer), mapping: Some(mapping) };
-        // SAFETY: a context is current when this runs, and the buffer is new.
-        let mapped = gpu.now(|| unsafe {
-            gpu.delete_mapped();
-            buffer.map()
-        })?;
-        if !mapped && direction != Direction::Download {
-            let mut mapping = buffer.mapping();
-            mapping.heap.try_reserve_exact(size).map_err(|_| out_of_memory())?;
-            mapping.heap.resize(size, 0);
-            mapping.memory = NonNull::new(mapping.heap.as_mut_ptr()).expect("it has an allocation");
-        }
-        Ok(Object::new(Arc::new(buffer)))
-    }
-
-    unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>> {
-        // SAFETY: the core passes a live buffer.
-        Ok(unsafe { buffer.handle.get::<Buffer>() }.mapping().memory)
     }
 }

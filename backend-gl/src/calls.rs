@@ -3,8 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 
 use lockstride_core::Result;
-
-use crate::context::no_driver;
+use lockstride_core::driver::no_driver;
 
 pub(crate) type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 type DebugProc = unsafe extern "system" fn(u32, u32, u32, u32, i32, *const c_char, *mut c_void);

@@ -5,38 +5,53 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use glow::HasContext;
-use lockstride_core::driver::{self, DeviceInfo, List, Op, Queue};
-use lockstride_core::{ErrorKind, IndexType, Result};
+use lockstride_core::driver::{self, DeviceInfo, List, Queue, Surfaces, Window};
+use lockstride_core::{Adapter, ErrorKind, IndexType, Result};
 
 use crate::adapter;
-use crate::buffer::{self, Buffer};
-use crate::gpu::{Gpu, Host, Kind, lock, lost};
-use crate::replay::Replayer;
-use crate::state::Shadow;
-use crate::texture::Texture;
+use crate::backlog::Backlog;
+use crate::buffer::Buffer;
+use crate::cache::Cache;
+use crate::error::lost;
+use crate::factory::Factory;
+use crate::gpu::Gpu;
+use crate::replay::ops::Replayer;
+use crate::surface::Swapchain;
+use crate::trash::Kind;
 
 pub(crate) struct Driver {
     pub(crate) gpu: Arc<Gpu>,
-    pub(crate) replayer: Replayer,
-    pub(crate) info: DeviceInfo,
+    backlog: Arc<Backlog>,
+    replayer: Replayer,
+    info: DeviceInfo,
     fences: VecDeque<(u64, glow::Fence)>,
     completed: u64,
-    /// Kept for their capacity.
-    trash: Vec<(Kind, NonZeroU32)>,
-    textures: Vec<NonZeroU32>,
+    /// What is about to be deleted.
+    dropped: Vec<(Kind, NonZeroU32)>,
 }
-
-pub(crate) struct Factory(pub(crate) Arc<Gpu>);
 
 impl Driver {
     /// # Safety
     ///
     /// The context is current.
-    pub(crate) unsafe fn new(gpu: Arc<Gpu>) -> Self {
-        // SAFETY: the caller's contract.
-        let info = unsafe { adapter::info(&gpu, adapter::adapter(&gpu)) };
-        let (fences, trash, textures) = Default::default();
-        Self { gpu, replayer: Replayer::new(), info, fences, completed: 0, trash, textures }
+    pub(crate) unsafe fn new(gpu: Arc<Gpu>, adapter: Adapter) -> Self {
+        Self {
+            // SAFETY: the caller's contract.
+            info: unsafe { adapter::info(&gpu, adapter, gpu.polygon_offset_clamp.is_some()) },
+            backlog: Arc::new(Backlog::new(&gpu)),
+            gpu,
+            replayer: Replayer::new(),
+            fences: VecDeque::new(),
+            completed: 0,
+            dropped: Vec::new(),
+        }
+    }
+
+    /// The context, current and with every object made, for calls that may change any state.
+    pub(crate) fn lend(&mut self) -> Result<&glow::Context> {
+        self.backlog.catch_up()?;
+        self.replayer.forget_state();
+        Ok(&self.gpu)
     }
 }
 
@@ -46,56 +61,15 @@ unsafe impl driver::Driver for Driver {
         self.info.clone()
     }
 
-    fn factory(&self) -> Box<dyn driver::Factory> {
-        Box::new(Factory(self.gpu.clone()))
+    unsafe fn factory(&self, cache: Option<&[u8]>) -> Box<dyn driver::Factory> {
+        Box::new(Factory::new(&self.gpu, &self.backlog, cache.map(Cache::new)))
     }
 }
 
-// SAFETY: other threads make no call themselves, but leave it to the worker or the next submit.
-unsafe impl driver::Factory for Factory {
-    fn create_recorder(&self) -> Result<Option<Box<dyn driver::Recorder>>> {
-        Ok(None)
-    }
-
-    unsafe fn upload(&self, list: &List) -> Result<bool> {
-        struct Lent<'a>(&'a List);
-        // SAFETY: this thread waits while the worker has the list.
-        unsafe impl Send for Lent<'_> {}
-
-        let (gpu, lent) = (&self.0, Lent(list));
-        // SAFETY: the list names live objects. Each call has its context current.
-        unsafe {
-            let is_deferred = |op: &Op| match *op {
-                Op::CopyBuffer { to, .. } => buffer::name(to).is_deferred(),
-                Op::CopyToTexture { to, .. } => Texture::get(to).name.is_deferred(),
-                _ => false,
-            };
-            if matches!(gpu.host, Host::Adopted(_)) || list.ops.iter().any(is_deferred) {
-                return Ok(false);
-            }
-            if gpu.is_here() {
-                // The worker sees only finished changes. It leaves this context's state alone.
-                gpu.enter()?;
-                gpu.finish();
-            }
-            gpu.on_worker(|| {
-                let lent = lent;
-                Replayer::new().replay(gpu, lent.0)
-            })
-        }
-    }
-
-    fn trim(&self) {
-        let gpu = &self.0;
-        // SAFETY: a context is current when this runs.
-        let delete = || unsafe {
-            gpu.delete_mapped();
-            gpu.finish();
-            Ok(())
-        };
-        if gpu.now(delete).is_ok() {
-            gpu.sweep_worker(true);
-        }
+// SAFETY: the swapchain stays on the device's thread, and keeps its window and context alive.
+unsafe impl Surfaces for Driver {
+    fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
+        Ok(Box::new(Swapchain::new(&self.gpu, window)?))
     }
 }
 
@@ -115,9 +89,9 @@ unsafe impl Queue for Driver {
         _: Option<&mut dyn driver::Recorder>,
     ) -> Result<()> {
         let gpu = &self.gpu;
-        gpu.catch_up()?;
-        if matches!(gpu.host, Host::Adopted(_)) {
-            self.replayer.shadow = Shadow::UNKNOWN;
+        self.backlog.catch_up()?;
+        if gpu.is_adopted() {
+            self.replayer.forget_state();
         }
         // SAFETY: the context is current. The core has finished writing the list's mapped buffers.
         unsafe {
@@ -140,10 +114,10 @@ unsafe impl Queue for Driver {
     unsafe fn wait(&mut self, serial: u64) -> Result<u64> {
         let (gpu, waiting) = (&self.gpu, self.fences.len());
         // A view from another thread has no upload that would bring on a submit.
-        if waiting > 0 || gpu.has_deferred() {
+        if waiting > 0 || self.backlog.has_deferred() {
             gpu.enter()?;
             // What gets no memory is for a submit to report. Waiting may be what frees some.
-            if let Err(error) = gpu.catch_up()
+            if let Err(error) = self.backlog.catch_up()
                 && error.kind() == ErrorKind::DeviceLost
             {
                 return Err(error);
@@ -171,48 +145,22 @@ unsafe impl Queue for Driver {
     }
 
     fn collect(&mut self) {
-        let gpu = &self.gpu;
-        self.trash.append(&mut lock(&gpu.trash));
-        if self.trash.is_empty() && gpu.batch.borrow().is_empty() || gpu.enter().is_err() {
+        let (gpu, mut batch) = (&self.gpu, self.backlog.batch());
+        gpu.trash.empty_into(&mut self.dropped);
+        if self.dropped.is_empty() && batch.is_empty() || gpu.enter().is_err() {
             return;
         }
-        let mut batch = gpu.batch.borrow_mut();
-        // SAFETY: the context is current.
-        if unsafe { batch.store(gpu) }.is_err() {
-            let deleted = HashSet::<_>::from_iter(self.trash.iter().copied());
-            batch.forget(|name| deleted.contains(&(Kind::Buffer, name)));
-        }
-        let frees_memory = !self.trash.is_empty();
-        let textures = self
-            .trash
-            .iter()
-            .filter(|(kind, _)| matches!(kind, Kind::Texture | Kind::BorrowedTexture));
-        self.textures.extend(textures.map(|&(_, name)| name));
-        // SAFETY: the context is current, and nothing names these objects any more.
+        // SAFETY: the context is current, and nothing names the dropped objects any more.
         unsafe {
-            if !self.textures.is_empty() {
-                self.replayer.framebuffers.forget(gpu, &self.textures);
-                self.textures.clear();
+            if batch.store(gpu).is_err() {
+                let deleted = HashSet::<_>::from_iter(self.dropped.iter().copied());
+                batch.forget(|name| deleted.contains(&(Kind::Buffer, name)));
             }
-            for (kind, name) in self.trash.drain(..) {
-                match kind {
-                    Kind::Buffer | Kind::MappedBuffer => {
-                        gpu.delete_buffer(glow::NativeBuffer(name))
-                    }
-                    Kind::Texture => gpu.delete_texture(glow::NativeTexture(name)),
-                    Kind::BorrowedTexture => {}
-                    Kind::Program => gpu.delete_program(glow::NativeProgram(name)),
-                    Kind::VertexArray => gpu.delete_vertex_array(glow::NativeVertexArray(name)),
-                    Kind::Sampler => {
-                        gpu.delete_sampler(glow::NativeSampler(name));
-                        // Its name may come back as another sampler.
-                        self.replayer.shadow.samplers = Shadow::UNKNOWN.samplers;
-                    }
-                }
+            if !self.dropped.is_empty() {
+                self.replayer.forget(gpu, &self.dropped);
+                self.dropped.drain(..).for_each(|(kind, name)| kind.delete(gpu, name));
+                gpu.sweep_worker(false);
             }
-        }
-        if frees_memory {
-            gpu.sweep_worker(false);
         }
     }
 
@@ -223,24 +171,15 @@ unsafe impl Queue for Driver {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        let spare_names = std::mem::take(&mut self.gpu.batch.borrow_mut().spare_names);
-        self.trash.extend(
-            spare_names.into_iter().filter_map(|name| Some((Kind::Buffer, NonZeroU32::new(name)?))),
-        );
+        let spare_names = self.backlog.batch().take_spare_names();
+        self.dropped.extend(spare_names.map(|name| (Kind::Buffer, name)));
         self.collect();
         let gpu = &self.gpu;
-        gpu.stop_worker();
-        if gpu.enter().is_ok() {
-            // SAFETY: the context is current, and these are its objects.
-            unsafe {
-                gpu.finish();
-                self.fences.drain(..).for_each(|(_, fence)| gpu.delete_sync(fence));
-                self.replayer.query.into_iter().for_each(|query| gpu.delete_query(query));
-            }
-        }
-        match &gpu.host {
-            Host::Own(context) => context.release(),
-            Host::Adopted(enter) => drop(enter.take()),
-        }
+        // SAFETY: the context is current when this runs, and these are its objects.
+        gpu.close(|| unsafe {
+            gpu.finish();
+            self.fences.drain(..).for_each(|(_, fence)| gpu.delete_sync(fence));
+            self.replayer.close(gpu);
+        });
     }
 }

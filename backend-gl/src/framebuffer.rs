@@ -82,17 +82,15 @@ impl Framebuffers {
         }
     }
 
-    /// Deletes the framebuffers that hold any of `textures`. Names are reused, and a framebuffer
+    /// Deletes the framebuffers that hold `texture`. Names are reused, and a framebuffer
     /// would keep its textures' memory.
-    pub(crate) unsafe fn forget(&mut self, gpu: &Gpu, textures: &[NonZeroU32]) {
-        for texture in textures {
-            let ours = (texture.get(), [0; _])..=(texture.get(), [u32::MAX; _]);
-            while let Some(&(_, key)) = self.holders.range(ours.clone()).next() {
-                key.into_iter().for_each(|name| _ = self.holders.remove(&(name, key)));
-                if let Some(framebuffer) = self.complete.remove(&key) {
-                    // SAFETY: the context that made it is current.
-                    unsafe { gpu.delete_framebuffer(framebuffer) };
-                }
+    pub(crate) unsafe fn forget(&mut self, gpu: &Gpu, texture: NonZeroU32) {
+        let ours = (texture.get(), [0; _])..=(texture.get(), [u32::MAX; _]);
+        while let Some(&(_, key)) = self.holders.range(ours.clone()).next() {
+            key.into_iter().for_each(|name| _ = self.holders.remove(&(name, key)));
+            if let Some(framebuffer) = self.complete.remove(&key) {
+                // SAFETY: the context that made it is current.
+                unsafe { gpu.delete_framebuffer(framebuffer) };
             }
         }
     }
@@ -180,7 +178,7 @@ unsafe fn resolves(targets: &[Target]) -> impl Iterator<Item = [&Texture; 2]> {
     ends.map(|ends| ends.map(|texture| unsafe { Texture::get(texture) }))
 }
 
-fn attachment(index: u32, aspect: Aspect) -> u32 {
+pub(crate) fn attachment(index: u32, aspect: Aspect) -> u32 {
     match aspect {
         Aspect::Color => glow::COLOR_ATTACHMENT0 + index,
         Aspect::Depth => glow::DEPTH_ATTACHMENT,

@@ -8,8 +8,10 @@ use lockstride_core::driver::{BufferRange, Class, Entry, Handle, Object};
 use lockstride_core::{Result, SamplerDesc};
 
 use crate::adapter::TEXTURE_UNITS;
-use crate::gpu::{Gpu, Kind, Name};
+use crate::gpu::Gpu;
+use crate::name::Name;
 use crate::texture::Texture;
+use crate::trash::Kind;
 use crate::{buffer, convert};
 
 /// The uniform unit of `push` data.
@@ -39,7 +41,11 @@ impl Units {
 }
 
 /// The sampler on each unit. Most groups share theirs, so this saves a call for each texture.
-pub(crate) type BoundSamplers = [Handle; TEXTURE_UNITS];
+pub(crate) struct BoundSamplers([Handle; TEXTURE_UNITS]);
+
+impl BoundSamplers {
+    pub(crate) const UNKNOWN: Self = Self([Handle::NONE; _]);
+}
 
 /// # Safety
 ///
@@ -58,7 +64,7 @@ pub(crate) unsafe fn bind(
                 Entry::Sampled(texture, sampler) => {
                     let unit = units.take(Class::Sampled, 1);
                     gpu.bind_texture_unit(unit, Texture::get(texture).raw());
-                    if std::mem::replace(&mut samplers[unit as usize], sampler) != sampler {
+                    if std::mem::replace(&mut samplers.0[unit as usize], sampler) != sampler {
                         gpu.bind_sampler(
                             unit,
                             NonZeroU32::new(sampler.0 as u32).map(NativeSampler),

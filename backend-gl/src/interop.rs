@@ -17,9 +17,10 @@ use lockstride_core::{
 };
 
 use crate::driver::Driver;
-use crate::gpu::{Gpu, Host, Name};
-use crate::state::Shadow;
-use crate::{buffer, texture};
+use crate::gpu::{Gpu, Host};
+use crate::name::Name;
+use crate::replay::ops::RawContext;
+use crate::{adapter, buffer, texture};
 
 fn not_gl() -> Error {
     Error::new(ErrorKind::Foreign, "this belongs to a device that is not on OpenGL")
@@ -33,12 +34,7 @@ fn made(name: &Name) -> Result<std::num::NonZeroU32> {
 
 /// Runs `calls` now, with the device's context current. They must not call lockstride.
 pub fn with_context<R>(device: &Device, calls: impl FnOnce(&glow::Context) -> R) -> Result<R> {
-    let run = |driver: &mut Driver| {
-        driver.gpu.catch_up()?;
-        driver.replayer.shadow = Shadow::UNKNOWN;
-        Ok(calls(&driver.gpu))
-    };
-    device.with_driver(run).ok_or_else(not_gl)?
+    device.with_driver(|driver: &mut Driver| driver.lend().map(calls)).ok_or_else(not_gl)?
 }
 
 /// The whole buffer that `buffer` lies in, from [`Buffer::byte_offset`] on.
@@ -57,6 +53,9 @@ pub fn raw_texture(texture: &Texture) -> Result<glow::Texture> {
 ///
 /// The context must be OpenGL 4.5 with robust access. Its debug output stays its owner's.
 ///
+/// Other threads make pipelines and samplers on contexts that share its objects, which EGL and WGL
+/// provide. Elsewhere, as on GLX, that is an `Unsupported` error on every thread but this one.
+///
 /// # Safety
 ///
 /// - `make_current` makes the context current on this thread, and `loader` gives its functions.
@@ -69,7 +68,10 @@ pub unsafe fn adopt_context(
     make_current()?;
     let host = Host::Adopted(RefCell::new(Some(Box::new(make_current))));
     // SAFETY: the caller's contract.
-    let driver = unsafe { Driver::new(Gpu::new(host, &loader, desc.messages.clone())?) };
+    let driver = unsafe {
+        let gpu = Gpu::new(host, &loader, desc.messages.clone())?;
+        Driver::new(gpu.clone(), adapter::adapter(&gpu))
+    };
     Ok(Device::from_driver(Box::new(driver), desc))
 }
 
@@ -90,8 +92,6 @@ pub unsafe fn wrap_texture(
     // SAFETY: the caller's contract.
     unsafe { device.adopt_texture(desc, object) }
 }
-
-pub(crate) struct RawContext(pub(crate) Arc<Gpu>);
 
 /// Makes raw calls at this point of `encoder`, when it is submitted.
 ///

@@ -4,25 +4,36 @@
 //! glow: [`VertexArraySetup`] needs only the derive, and [`interop`] shares a context.
 
 mod adapter;
+mod backlog;
 mod batch;
 mod buffer;
+mod cache;
 mod calls;
+mod compilers;
 mod connect;
 mod context;
 mod convert;
+mod debug;
 mod driver;
+mod error;
+mod factory;
 mod framebuffer;
 mod gpu;
 mod group;
 mod hybrid;
 pub mod interop;
+mod name;
 mod pipeline;
+mod program;
 mod replay;
 mod state;
 mod surface;
 mod texture;
 mod transfer;
+mod trash;
 mod vertex;
+mod warm_up;
+mod worker;
 
 pub use connect::Gl;
 pub use glow;

@@ -3,12 +3,10 @@
 //! Every `unsafe fn` here needs the context to be current.
 
 use glow::HasContext;
-use lockstride_core::driver::Handle;
 use lockstride_core::*;
 
 use crate::convert;
 use crate::gpu::Gpu;
-use crate::group::BoundSamplers;
 
 /// The fewest that OpenGL has, and the most that Vulkan promises.
 const CLIP_DISTANCES: u32 = 8;
@@ -18,9 +16,8 @@ pub(crate) struct Shadow {
     state: Option<PipelineState>,
     stencil_reference: u8,
     clip_distances: u32,
-    pub(crate) samplers: BoundSamplers,
     /// Whether any work came after the last memory barrier.
-    pub(crate) needs_barrier: bool,
+    needs_barrier: bool,
 }
 
 impl Shadow {
@@ -28,9 +25,13 @@ impl Shadow {
         state: None,
         stencil_reference: 0,
         clip_distances: CLIP_DISTANCES,
-        samplers: [Handle::NONE; _],
         needs_barrier: true,
     };
+
+    /// Has the next barrier count.
+    pub(crate) fn note_work(&mut self) {
+        self.needs_barrier = true;
+    }
 
     /// Orders what shaders store against all other work, before and after.
     pub(crate) unsafe fn barrier(&mut self, gpu: &Gpu) {

@@ -7,18 +7,19 @@ use glow::{HasContext, NativeFramebuffer};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use lockstride_core::driver::{
-    self, Acquired, Display, Object, PresentMode, Surfaces, SwapchainDesc, Window,
+    self, Acquired, Display, Object, PresentMode, SwapchainDesc, Window,
 };
 use lockstride_core::{Error, ErrorKind, Format, Result, TextureDesc};
 use raw_window_handle::RawWindowHandle;
 
-use crate::context::{Context, platform_error};
-use crate::driver::Driver;
+use crate::context::config::platform_error;
+use crate::context::own::Context;
+use crate::context::sibling::Sibling;
 use crate::framebuffer;
-use crate::gpu::{Gpu, Host};
+use crate::gpu::Gpu;
 use crate::texture::Texture;
 
-struct Swapchain {
+pub(crate) struct Swapchain {
     /// Holds the frame's texture.
     framebuffer: Option<NativeFramebuffer>,
     size: [i32; 2],
@@ -29,32 +30,17 @@ struct Swapchain {
 }
 
 fn context(gpu: &Gpu) -> Result<&Context> {
-    match &gpu.host {
-        Host::Own(context) if context.window.is_some() => Ok(context),
-        _ => Err(Error::new(
-            ErrorKind::Unsupported,
-            "a headless device cannot present: open it with `Device::windowed`",
-        )),
-    }
-}
-
-// SAFETY: the swapchain stays on the device's thread, and keeps its window and context alive.
-unsafe impl Surfaces for Driver {
-    fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
-        if let Some(first) = &context(&self.gpu)?.window {
-            Display::of(first)?.check(&window)?;
-        }
-        Ok(Box::new(Swapchain {
-            framebuffer: None,
-            size: [0; 2],
-            surface: None,
-            window,
-            gpu: self.gpu.clone(),
-        }))
-    }
+    gpu.own_context().filter(|context| context.window.is_some()).ok_or_else(driver::headless)
 }
 
 impl Swapchain {
+    pub(crate) fn new(gpu: &Arc<Gpu>, window: Window) -> Result<Self> {
+        if let Some(first) = &context(gpu)?.window {
+            Display::of(first)?.check(&window)?;
+        }
+        Ok(Self { framebuffer: None, size: [0; 2], surface: None, window, gpu: gpu.clone() })
+    }
+
     fn enter(&self) -> Result<(&Context, &Surface<WindowSurface>)> {
         let lost = || Error::new(ErrorKind::SurfaceLost, "the window has no surface");
         let (context, surface) = (context(&self.gpu)?, self.surface.as_ref().ok_or_else(lost)?);

@@ -3,17 +3,14 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use glow::{HasContext, NativeBuffer, NativeTexture};
-use lockstride_core::driver::{BufferRange, Handle, Object, Textures, View};
+use glow::{HasContext, NativeTexture};
+use lockstride_core::driver::{Handle, View};
 use lockstride_core::{Aspect, Dimension, Region, Result, TextureDesc};
 
-use crate::buffer::Buffer;
-use crate::driver::Factory;
-use crate::gpu::{Gpu, Kind, Name};
-use crate::{convert, transfer};
-
-/// The size of the buffer that an empty compressed texture is filled from.
-const ZERO_BYTES: u32 = 1 << 20;
+use crate::convert;
+use crate::gpu::Gpu;
+use crate::name::Name;
+use crate::trash::Kind;
 
 /// What a texture handle points to.
 pub(crate) struct Texture {
@@ -41,6 +38,13 @@ impl Texture {
         let mut texture = Self::new(gpu, desc);
         texture.name.set(name);
         texture.borrowed = true;
+        texture
+    }
+
+    /// A view that is not made yet.
+    pub(crate) fn view_of(whole: Arc<Self>, view: &View) -> Self {
+        let mut texture = Self::new(&whole.name.gpu, &whole.desc);
+        (texture.view, texture.whole) = (view.clone(), Some(whole));
         texture
     }
 
@@ -105,33 +109,10 @@ impl Texture {
         }
     }
 
-    /// OpenGL cannot clear a compressed texture, so the same zeros are copied into each piece of it.
-    ///
-    /// # Safety
-    ///
-    /// A context is current, and the texture has its storage.
-    unsafe fn zero_compressed(&self) -> Result<()> {
-        let (gpu, pieces) = (&self.name.gpu, || self.desc.pieces(self.desc.mips, ZERO_BYTES));
-        let size = pieces().map(|(_, size)| size).max().unwrap_or(0);
-        let source = Arc::new(Buffer::new(gpu));
-        let buffer = Object::new(source.clone()).handle;
-        // SAFETY: the caller's contract. The buffer is as large as any piece, and OpenGL keeps it
-        // until the copies are done.
-        unsafe {
-            source.store(size as usize, std::ptr::null(), 0, "")?;
-            transfer::zero_buffer(gpu, BufferRange { buffer, offset: 0, size });
-            for (region, size) in pieces() {
-                transfer::upload(gpu, BufferRange { buffer, offset: 0, size }, self, region);
-            }
-            source.name.take().into_iter().for_each(|name| gpu.delete_buffer(NativeBuffer(name)));
-            gpu.check_allocations()
-        }
-    }
-
     /// # Safety
     ///
     /// The context is current, the whole texture is made, and the view is checked.
-    unsafe fn make_view(&self) -> Result<()> {
+    pub(crate) unsafe fn make_view(&self) -> Result<()> {
         let (gpu, View { dimension, mips, layers, aspect }) = (&self.name.gpu, &self.view);
         let (target, internal) = (
             convert::target(*dimension, self.desc.samples),
@@ -180,7 +161,7 @@ impl Texture {
 }
 
 /// Near enough to tell small from large.
-fn rough_bytes(desc: &TextureDesc<'_>) -> u64 {
+pub(crate) fn rough_bytes(desc: &TextureDesc<'_>) -> u64 {
     desc.size.iter().chain([&desc.samples, &4]).map(|&factor| u64::from(factor)).product()
 }
 
@@ -195,38 +176,5 @@ impl Drop for Texture {
         if self.borrowed {
             self.name.give_back();
         }
-    }
-}
-
-// SAFETY: what other threads ask for is made, in order, before any command names it.
-unsafe impl Textures for Factory {
-    unsafe fn create_texture(&self, desc: &TextureDesc<'_>, zero: bool) -> Result<Object> {
-        let (texture, label) = (Arc::new(Texture::new(&self.0, desc)), desc.label.to_owned());
-        let zero = zero && desc.format.is_compressed();
-        // SAFETY: a context is current when this runs, and the core checked the description.
-        let make = move |texture: &Texture| unsafe {
-            let stored = texture.store(&label);
-            let made = stored.and_then(|()| if zero { texture.zero_compressed() } else { Ok(()) });
-            made.inspect_err(|_| texture.name.discard())
-        };
-        self.0.now_or_later(rough_bytes(desc), &texture, make)?;
-        Ok(Object::new(texture))
-    }
-
-    unsafe fn create_view(&self, texture: &Object, view: &View) -> Result<Object> {
-        // SAFETY: the core passes a live texture.
-        let whole: Arc<Texture> = unsafe { texture.handle.share() };
-        let mut texture = Texture::new(&self.0, &whole.desc);
-        (texture.view, texture.whole) = (view.clone(), Some(whole));
-        let texture = Arc::new(texture);
-        // SAFETY: the context is current when this runs, after what was asked for earlier.
-        let make = |view: &Texture| unsafe { view.make_view() };
-        if self.0.is_here() {
-            self.0.catch_up().and_then(|()| make(&texture))?;
-        } else {
-            // The worker's context may not see a texture that the device's has just made.
-            self.0.later(0, &texture, make);
-        }
-        Ok(Object::new(texture))
     }
 }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use ash::vk::{self, Handle as _};
 use lockstride_core::Result;
-use lockstride_core::driver::{Buffers, Direction, Handle, Object};
-use lockstride_core::shader::MAX_PUSH_BYTES;
+use lockstride_core::driver::{Direction, Handle, Object};
 
 use crate::convert::During;
-use crate::driver::Factory;
 use crate::gpu::Gpu;
-use crate::memory::{Allocation, Purpose, Slot, Slots};
+use crate::memory::allocator::{Allocation, Purpose};
+use crate::memory::slots::{Slot, Slots};
 
 pub(crate) struct Buffer {
     gpu: Arc<Gpu>,
@@ -69,27 +68,8 @@ impl Buffer {
         self.gpu.allocator.mapping(allocation)
     }
 
-    fn into_object(self) -> Object {
+    pub(crate) fn into_object(self) -> Object {
         Object { handle: Handle(self.raw.as_raw()), owner: Arc::new(self) }
-    }
-}
-
-// SAFETY: a mapping lasts as long as its buffer, which keeps the device alive.
-unsafe impl Buffers for Factory {
-    unsafe fn create_buffer(&self, size: u32, _: &[u8], label: &str) -> Result<(Object, bool)> {
-        let buffer = Buffer::new(&self.gpu, size, None)?;
-        self.gpu.name(buffer.raw, label);
-        Ok((buffer.into_object(), false))
-    }
-
-    unsafe fn create_mapped(&self, size: u32, direction: Direction) -> Result<Object> {
-        // Large `push` data is bound as a window of fixed size, which may start near the end.
-        let margin = if direction == Direction::Stream { MAX_PUSH_BYTES } else { 0 };
-        Ok(Buffer::new(&self.gpu, size + margin, Some(direction))?.into_object())
-    }
-
-    unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>> {
-        buffer.owner.downcast_ref::<Buffer>().expect("the core passes a buffer").mapping()
     }
 }
 

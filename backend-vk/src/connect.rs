@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use ash::vk;
-use lockstride_core::driver::{self, Connect, Display, Window};
+use lockstride_core::driver::{self, Connect, Display, Window, no_driver};
 use lockstride_core::{Adapter, DeviceDesc, Result};
 
 use crate::adapter::Physical;
 use crate::driver::Driver;
 use crate::gpu::Gpu;
-use crate::instance::{Instance, no_driver};
-use crate::surface::Surface;
+use crate::instance::Instance;
+use crate::surface::window::Surface;
 
 /// The Vulkan 1.3 backend.
 #[derive(Clone, Copy, Debug, Default)]

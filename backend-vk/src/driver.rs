@@ -1,44 +1,28 @@
 //! Running work on the queue.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use ash::vk;
-use lockstride_core::driver::{self, DeviceInfo, Display, List, Queue};
+use lockstride_core::driver::{self, DeviceInfo, Display, List, Queue, Surfaces, Window};
 use lockstride_core::{IndexType, Result};
 
-use crate::buffer::Buffer;
+use crate::cache::Cache;
 use crate::convert::During;
-use crate::gpu::{Gpu, Owner, lock};
-use crate::group::Layout;
-use crate::recorder::Recorder;
-use crate::upload::Uploader;
-use crate::widen::Widen;
+use crate::factory::Factory;
+use crate::gpu::{Gpu, Owner};
+use crate::helpers::Helpers;
+use crate::recorder::ops::Recorder;
+use crate::surface::swapchain::Swapchain;
 
 pub(crate) struct Driver {
     pub(crate) gpu: Arc<Gpu>,
-    pub(crate) helpers: Arc<Helpers>,
+    helpers: Arc<Helpers>,
     /// Whose windows it can present to.
-    pub(crate) display: Option<Display>,
+    display: Option<Display>,
     /// Counts completed submissions.
     timeline: Owner<vk::Semaphore>,
     timestamp_bits: u32,
-}
-
-/// Objects that the backend makes for its own use.
-pub(crate) struct Helpers {
-    /// For `push` data too large for push constants.
-    pub(crate) push_layout: Arc<Layout>,
-    pub(crate) widen: OnceLock<Widen>,
-    /// For compressed textures that start empty.
-    pub(crate) zeros: OnceLock<Buffer>,
-}
-
-pub(crate) struct Factory {
-    pub(crate) gpu: Arc<Gpu>,
-    pub(crate) helpers: Arc<Helpers>,
-    /// Idle ones, kept to be used again.
-    pub(crate) uploaders: Mutex<Vec<Uploader>>,
 }
 
 impl Driver {
@@ -55,9 +39,7 @@ impl Driver {
             )
         };
         let timeline = Owner::new(&gpu, timeline.during("vkCreateSemaphore")?);
-        let push_layout = Layout::new(&gpu, vec![(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1)])?;
-        let helpers =
-            Arc::new(Helpers { push_layout, widen: OnceLock::new(), zeros: OnceLock::new() });
+        let helpers = Arc::new(Helpers::new(&gpu)?);
         let timestamp_bits = families[gpu.family as usize].timestamp_valid_bits;
         Ok(Self { gpu, helpers, display, timeline, timestamp_bits })
     }
@@ -69,28 +51,18 @@ unsafe impl driver::Driver for Driver {
         self.gpu.physical.info(&self.gpu.instance.raw, self.timestamp_bits > 0)
     }
 
-    fn factory(&self) -> Box<dyn driver::Factory> {
-        let (gpu, helpers) = (self.gpu.clone(), self.helpers.clone());
-        Box::new(Factory { gpu, helpers, uploaders: Mutex::default() })
+    unsafe fn factory(&self, cache: Option<&[u8]>) -> Box<dyn driver::Factory> {
+        // SAFETY: the core's contract.
+        let cache = cache.map(|saved| unsafe { Cache::new(&self.gpu, saved) });
+        Box::new(Factory::new(&self.gpu, &self.helpers, cache))
     }
 }
 
-// SAFETY: Vulkan makes objects on any thread, and each recorder has a command pool of its own.
-unsafe impl driver::Factory for Factory {
-    fn create_recorder(&self) -> Result<Option<Box<dyn driver::Recorder>>> {
-        Ok(Some(Box::new(Recorder::new(&self.gpu, &self.helpers)?)))
-    }
-
-    unsafe fn upload(&self, list: &List) -> Result<bool> {
-        // SAFETY: the core's contract.
-        unsafe { self.run_now(list) }
-    }
-
-    fn trim(&self) {
-        let uploaders = std::mem::take(&mut *lock(&self.uploaders));
-        drop(uploaders);
-        Layout::trim_all(&self.gpu);
-        self.gpu.allocator.trim();
+// SAFETY: the swapchain stays on the device's thread, and takes the queue's lock to use it.
+unsafe impl Surfaces for Driver {
+    fn create_swapchain(&mut self, window: Window) -> Result<Box<dyn driver::Swapchain>> {
+        self.display.ok_or_else(driver::headless)?.check(&window)?;
+        Ok(Box::new(Swapchain::new(&self.gpu, window)?))
     }
 }
 

@@ -1,16 +1,16 @@
 //! The logical device and its memory. Every object keeps it alive.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::Arc;
 
 use ash::{ext, vk};
 use lockstride_core::Result;
 
 use crate::adapter::Physical;
 use crate::convert::c_str;
-use crate::group::Layout;
 use crate::instance::Instance;
-use crate::memory::{Allocator, Slots};
+use crate::memory::allocator::Allocator;
+use crate::memory::slots::Slots;
 use crate::queue::SharedQueue;
 
 pub(crate) struct Gpu {
@@ -22,8 +22,6 @@ pub(crate) struct Gpu {
     pub(crate) family: u32,
     pub(crate) slots: Slots,
     pub(crate) allocator: Allocator,
-    /// Those whose descriptor pools can be trimmed.
-    pub(crate) layouts: Mutex<Vec<Weak<Layout>>>,
     owned: bool,
     pub(crate) instance: Arc<Instance>,
 }
@@ -45,7 +43,6 @@ impl Gpu {
         Ok(Arc::new(Self {
             slots: Slots::default(),
             allocator: Allocator::new(&instance.raw, &physical, device.clone()),
-            layouts: Mutex::default(),
             multi_draw: (physical.features.multi_draws > 0)
                 .then(|| ext::multi_draw::Device::new(&instance.raw, &device)),
             debug: instance
@@ -137,13 +134,10 @@ destroy! {
     Fence destroy_fence,
     ImageView destroy_image_view,
     Pipeline destroy_pipeline,
+    PipelineCache destroy_pipeline_cache,
     PipelineLayout destroy_pipeline_layout,
     QueryPool destroy_query_pool,
     Sampler destroy_sampler,
     Semaphore destroy_semaphore,
     ShaderModule destroy_shader_module,
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,23 +1,30 @@
 //! Descriptor sets. Each layout recycles its own, so pools never fragment.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use ash::vk::{self, Handle as _};
 use lockstride_core::Result;
-use lockstride_core::driver::{BufferRange, Entry, Handle, Object};
+use lockstride_core::driver::{BufferRange, Entry, Handle, Object, lock};
 use slab::Slab;
 
 use crate::buffer;
 use crate::convert::During;
-use crate::gpu::{Gpu, Owner, lock};
+use crate::gpu::{Gpu, Owner};
 use crate::texture::Texture;
 
 const POOL_DESCRIPTORS: u32 = 1 << 16;
+
+/// The layouts that exist, so that their pools can be trimmed.
+#[derive(Default)]
+pub(crate) struct Layouts {
+    all: Mutex<Slab<Weak<Layout>>>,
+}
 
 pub(crate) struct Layout {
     pools: Mutex<Pools>,
     pub(crate) owner: Owner<vk::DescriptorSetLayout>,
     bindings: Vec<(vk::DescriptorType, u32)>,
+    listed: (Arc<Layouts>, usize),
 }
 
 #[derive(Default)]
@@ -35,11 +42,12 @@ pub(crate) struct Set {
     layout: Arc<Layout>,
 }
 
-impl Layout {
-    pub(crate) fn new(
+impl Layouts {
+    pub(crate) fn create(
+        self: &Arc<Self>,
         gpu: &Arc<Gpu>,
         bindings: Vec<(vk::DescriptorType, u32)>,
-    ) -> Result<Arc<Self>> {
+    ) -> Result<Arc<Layout>> {
         let described = Vec::from_iter((0..).zip(&bindings).map(|(binding, &(ty, count))| {
             let described = vk::DescriptorSetLayoutBinding::default().binding(binding);
             described
@@ -51,26 +59,33 @@ impl Layout {
         // SAFETY: the counts are within the device's limits.
         let raw = unsafe { gpu.create_descriptor_set_layout(&info, None) };
         let owner = Owner::new(gpu, raw.during("vkCreateDescriptorSetLayout")?);
-        let layout = Arc::new(Self { pools: Mutex::default(), owner, bindings });
-        let mut all = lock(&gpu.layouts);
-        if all.len() == all.capacity() {
-            all.retain(|layout| layout.strong_count() > 0);
-        }
-        all.push(Arc::downgrade(&layout));
-        Ok(layout)
+        Ok(Arc::new_cyclic(|layout| {
+            let listed = (self.clone(), lock(&self.all).insert(layout.clone()));
+            Layout { pools: Mutex::default(), owner, bindings, listed }
+        }))
     }
 
     /// Destroys the pools that have no set in use.
-    pub(crate) fn trim_all(gpu: &Gpu) {
-        let layouts = Vec::from_iter(lock(&gpu.layouts).iter().filter_map(|weak| weak.upgrade()));
+    pub(crate) fn trim(&self) {
+        let layouts = Vec::from_iter(lock(&self.all).iter().filter_map(|(_, it)| it.upgrade()));
         for layout in layouts {
             let Pools { pools, free } = &mut *lock(&layout.pools);
             pools.retain(|_, (_, in_use)| *in_use > 0);
             free.retain(|&(_, pool)| pools.contains(pool));
             free.shrink_to_fit();
         }
+        lock(&self.all).shrink_to_fit();
     }
+}
 
+impl Drop for Layout {
+    fn drop(&mut self) {
+        let (layouts, key) = &self.listed;
+        lock(&layouts.all).remove(*key);
+    }
+}
+
+impl Layout {
     /// A set of `entries`.
     ///
     /// # Safety

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use ash::{ext, khr, vk};
 use lockstride_core::driver::Window;
-use lockstride_core::{DeviceDesc, Error, ErrorKind, Messages, Result};
+use lockstride_core::{DeviceDesc, Messages, Result};
+
+use lockstride_core::driver::no_driver;
 
 use crate::convert::During;
 use crate::layer::{self, Layer};
@@ -18,10 +20,6 @@ pub(crate) struct Instance {
     messenger: Option<(vk::DebugUtilsMessengerEXT, Arc<Messages>)>,
     owned: bool,
     _layer: Option<Layer>,
-}
-
-pub(crate) fn no_driver(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::NoDriver, message)
 }
 
 impl Instance {

@@ -15,6 +15,7 @@ use crate::adapter::{Features, Physical};
 use crate::driver::Driver;
 use crate::gpu::Gpu;
 use crate::instance::Instance;
+use crate::recorder::ops::RawCommands;
 use crate::subset::Subset;
 use crate::texture::{self, Image, Memory};
 
@@ -145,8 +146,6 @@ pub unsafe fn wrap_texture(
         })
     }
 }
-
-pub(crate) struct RawCommands(pub(crate) Arc<Gpu>, pub(crate) vk::CommandBuffer);
 
 /// Records raw commands at this point of `encoder`, between two full barriers.
 ///

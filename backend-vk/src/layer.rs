@@ -10,11 +10,10 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use ash::vk;
+use lockstride_core::driver::{lock, no_driver};
 use lockstride_core::{Result, Validation};
 
 use crate::convert::During;
-use crate::gpu::lock;
-use crate::instance::no_driver;
 
 pub(crate) const NAME: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// The map got its lock in December 2024, and this SDK is safely after that.

@@ -5,11 +5,15 @@
 
 mod adapter;
 mod buffer;
+mod cache;
 mod connect;
 mod convert;
 mod driver;
+mod factory;
 mod gpu;
 mod group;
+mod helpers;
+mod info;
 mod instance;
 pub mod interop;
 mod layer;
@@ -18,6 +22,7 @@ mod needs;
 mod pipeline;
 mod queue;
 mod recorder;
+mod step;
 mod subset;
 mod surface;
 mod texture;

@@ -1,18 +1,18 @@
-//! Pipelines, and the groups and samplers that they read.
+//! Pipelines.
 
 use std::sync::Arc;
 
-use ash::vk::{self, Handle as _};
-use lockstride_core::driver::{Class, Entry, Graphics, Handle, Object, PipelineInfo, Pipelines};
+use ash::vk;
+use lockstride_core::driver::{Graphics, PipelineInfo};
 use lockstride_core::matching::Slot;
 use lockstride_core::shader::{PUSH_CONSTANT_BYTES, ResourceKind, Route, Stages};
 use lockstride_core::*;
 
 use crate::convert::{self, During};
-use crate::driver::Factory;
 use crate::gpu::{Gpu, Owner};
 use crate::group::Layout;
-use crate::{binding_description, needs};
+use crate::needs;
+use crate::vertex::{VertexInput, attribute_description, binding_description};
 
 pub(crate) struct Pipeline {
     pub(crate) owner: Owner<vk::Pipeline>,
@@ -26,8 +26,40 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
+    /// # Safety
+    ///
+    /// The core has checked `info`, and `cache` is null or this device's.
+    pub(crate) unsafe fn of_program(
+        gpu: &Arc<Gpu>,
+        cache: vk::PipelineCache,
+        push_layout: &Arc<Layout>,
+        info: &PipelineInfo<'_>,
+    ) -> Result<Self> {
+        let interface = &info.shader.interface;
+        // SAFETY: the core passes live layouts.
+        let mut sets = Vec::from_iter(info.layouts.iter().map(|layout| unsafe { layout.share() }));
+        check_fragment_outputs(gpu, info)?;
+        let push_slot = Slot { set: sets.len() as u32, binding: 0 };
+        if interface.push.route == Route::Uniform {
+            sets.push(push_layout.clone());
+        }
+        needs::check(interface.needs, &gpu.physical.features, info.label)?;
+        let slot = |number| {
+            let Slot { set, binding } = info.slots.get(number).copied().unwrap_or(push_slot);
+            [set, binding]
+        };
+        let code = info.shader.stages.iter();
+        let code = Vec::from_iter(code.map(|code| (convert::stage(code.stage), code.words(slot))));
+        let (readers, graphics) = (interface.push.stages, info.graphics.as_ref());
+        let mut pipeline = Self::new(gpu, cache, sets, &code, readers, info.constants, graphics)?;
+        pipeline.merges = gpu.multi_draw.is_some() && interface.lets_draws_merge();
+        gpu.name(pipeline.owner.raw, info.label);
+        Ok(pipeline)
+    }
+
     pub(crate) fn new(
         gpu: &Arc<Gpu>,
+        cache: vk::PipelineCache,
         sets: Vec<Arc<Layout>>,
         code: &[(vk::ShaderStageFlags, Vec<u32>)],
         push_readers: Stages,
@@ -69,15 +101,13 @@ impl Pipeline {
         let (point, made) = match graphics {
             Some(graphics) => (
                 vk::PipelineBindPoint::GRAPHICS,
-                create_graphics(gpu, layout.raw, &stages, graphics),
+                create_graphics(gpu, cache, layout.raw, &stages, graphics),
             ),
             None => {
                 let info =
                     vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout.raw);
                 // SAFETY: the layout has every binding of the code.
-                let made = unsafe {
-                    gpu.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
-                };
+                let made = unsafe { gpu.create_compute_pipelines(cache, &[info], None) };
                 (vk::PipelineBindPoint::COMPUTE, made)
             }
         };
@@ -127,11 +157,12 @@ fn specialization(constants: &[(u32, Value)]) -> (Vec<vk::SpecializationMapEntry
 
 fn create_graphics(
     gpu: &Gpu,
+    cache: vk::PipelineCache,
     layout: vk::PipelineLayout,
     stages: &[vk::PipelineShaderStageCreateInfo<'_>],
     &Graphics { streams, attributes, formats, state }: &Graphics<'_>,
 ) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)> {
-    let input = crate::VertexInput {
+    let input = VertexInput {
         bindings: Vec::from_iter((0..).zip(streams).map(|(binding, &(stride, step))| {
             binding_description(
                 binding,
@@ -139,7 +170,7 @@ fn create_graphics(
             )
         })),
         attributes: Vec::from_iter(attributes.iter().map(|input| {
-            crate::attribute_description(
+            attribute_description(
                 input.stream,
                 &Attribute::new("", input.offset, input.format).at(input.location),
             )
@@ -210,7 +241,7 @@ fn create_graphics(
         info = info.tessellation_state(&tessellation);
     }
     // SAFETY: the core checked the state against the code, the formats and the device.
-    unsafe { gpu.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
+    unsafe { gpu.create_graphics_pipelines(cache, &[info], None) }
 }
 
 fn rasterization(state: &PipelineState) -> vk::PipelineRasterizationStateCreateInfo<'static> {
@@ -265,75 +296,4 @@ fn blend(blend: Option<Blend>, mask: Channels) -> vk::PipelineColorBlendAttachme
         .src_alpha_blend_factor(convert::factor(alpha.src))
         .dst_alpha_blend_factor(convert::factor(alpha.dst))
         .alpha_blend_op(convert::blend_op(alpha.op))
-}
-
-// SAFETY: pipelines keep their layouts alive, and use only features that are on.
-unsafe impl Pipelines for Factory {
-    fn push_constant_bytes(&self) -> u32 {
-        PUSH_CONSTANT_BYTES
-    }
-
-    fn reads_vertex_format(&self, format: VertexFormat) -> bool {
-        let (gpu, format) = (&self.gpu, vk::Format::from_raw(format.vk()));
-        // SAFETY: the physical device comes from this instance.
-        let properties = unsafe {
-            gpu.instance.raw.get_physical_device_format_properties(gpu.physical.raw, format)
-        };
-        properties.buffer_features.contains(vk::FormatFeatureFlags::VERTEX_BUFFER)
-    }
-
-    unsafe fn create_pipeline(&self, info: &PipelineInfo<'_>) -> Result<Object> {
-        let (gpu, interface) = (&self.gpu, &info.shader.interface);
-        // SAFETY: the core passes live layouts.
-        let mut sets = Vec::from_iter(info.layouts.iter().map(|layout| unsafe { layout.share() }));
-        check_fragment_outputs(gpu, info)?;
-        let push_slot = Slot { set: sets.len() as u32, binding: 0 };
-        if interface.push.route == Route::Uniform {
-            sets.push(self.helpers.push_layout.clone());
-        }
-        needs::check(interface.needs, &gpu.physical.features, info.label)?;
-        let slot = |number| {
-            let Slot { set, binding } = info.slots.get(number).copied().unwrap_or(push_slot);
-            [set, binding]
-        };
-        let code = info.shader.stages.iter();
-        let code = Vec::from_iter(code.map(|code| (convert::stage(code.stage), code.words(slot))));
-        let mut pipeline = Pipeline::new(
-            gpu,
-            sets,
-            &code,
-            interface.push.stages,
-            info.constants,
-            info.graphics.as_ref(),
-        )?;
-        pipeline.merges = gpu.multi_draw.is_some() && interface.lets_draws_merge();
-        gpu.name(pipeline.owner.raw, info.label);
-        Ok(Object::new(Arc::new(pipeline)))
-    }
-
-    unsafe fn create_layout(&self, bindings: &[(Class, u32)]) -> Result<Object> {
-        let bindings =
-            bindings.iter().map(|&(class, count)| (convert::descriptor_type(class), count));
-        Ok(Object::new(Layout::new(&self.gpu, bindings.collect())?))
-    }
-
-    unsafe fn create_group(
-        &self,
-        layout: Handle,
-        entries: &[Entry],
-        label: &str,
-    ) -> Result<Object> {
-        // SAFETY: the core passes a live layout, and entries that fit it.
-        let set = unsafe { layout.share::<Layout>().set(entries) }?;
-        self.gpu.name(set.raw, label);
-        Ok(set.into_object())
-    }
-
-    unsafe fn create_sampler(&self, desc: &SamplerDesc, label: &str) -> Result<Object> {
-        // SAFETY: the core checked the description.
-        let raw = unsafe { self.gpu.create_sampler(&convert::sampler(desc), None) }
-            .during("vkCreateSampler")?;
-        self.gpu.name(raw, label);
-        Ok(Object { handle: Handle(raw.as_raw()), owner: Arc::new(Owner::new(&self.gpu, raw)) })
-    }
 }

@@ -5,8 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
 
 use ash::vk;
-
-use crate::gpu::lock;
+use lockstride_core::driver::lock;
 
 pub(crate) struct SharedQueue {
     raw: Mutex<vk::Queue>,

@@ -7,13 +7,12 @@ use std::any::Any;
 use std::sync::Arc;
 
 use ash::vk;
-use lockstride_core::driver::{self, Handle, Object, Textures};
+use lockstride_core::driver::{self, Handle, Object};
 use lockstride_core::{Dimension, Error, ErrorKind, Format, Region, Result, TextureDesc, Usage};
 
 use crate::convert::{self, During};
-use crate::driver::Factory;
 use crate::gpu::{Gpu, Owner};
-use crate::memory::{Allocation, Purpose};
+use crate::memory::allocator::{Allocation, Purpose};
 
 pub(crate) struct Image {
     gpu: Arc<Gpu>,
@@ -65,6 +64,76 @@ impl Image {
         Self { gpu: gpu.clone(), raw, desc: desc.label(""), resting: resting_layout(desc), memory }
     }
 
+    /// An image with memory of its own.
+    ///
+    /// # Safety
+    ///
+    /// The core has checked the description.
+    pub(crate) unsafe fn create(gpu: &Arc<Gpu>, desc: &TextureDesc<'_>) -> Result<Self> {
+        let [width, height, third] = desc.size;
+        let (ty, depth, flags) = match desc.dimension {
+            Dimension::D3 => (vk::ImageType::TYPE_3D, third, vk::ImageCreateFlags::empty()),
+            Dimension::D2 | Dimension::D2Array => {
+                (vk::ImageType::TYPE_2D, 1, vk::ImageCreateFlags::empty())
+            }
+            Dimension::Cube | Dimension::CubeArray => {
+                (vk::ImageType::TYPE_2D, 1, vk::ImageCreateFlags::CUBE_COMPATIBLE)
+            }
+        };
+        let info = vk::ImageCreateInfo::default()
+            .flags(flags)
+            .image_type(ty)
+            .format(convert::format(desc.format))
+            .extent(vk::Extent3D { width, height, depth })
+            .mip_levels(desc.mips)
+            .array_layers(desc.layers())
+            .samples(vk::SampleCountFlags::from_raw(desc.samples))
+            .usage(convert::image_usage(desc.usage, desc.format));
+        // SAFETY: the image is made only if the device allows this very combination.
+        unsafe {
+            let (instance, physical) = (&gpu.instance.raw, gpu.physical.raw);
+            let allowed = instance.get_physical_device_image_format_properties(
+                physical,
+                info.format,
+                ty,
+                info.tiling,
+                info.usage,
+                flags,
+            );
+            let fits = allowed.is_ok_and(|most| {
+                let vk::Extent3D { width: w, height: h, depth: d } = most.max_extent;
+                width <= w
+                    && height <= h
+                    && depth <= d
+                    && info.array_layers <= most.max_array_layers
+                    && desc.mips <= most.max_mip_levels
+                    && most.sample_counts.contains(info.samples)
+            });
+            if !fits {
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    format_args!("this device cannot make {desc:?}"),
+                ));
+            }
+            let raw = gpu.create_image(&info, None).during("vkCreateImage")?;
+            let mut image = Image::new(gpu, raw, desc, Memory::Own(None));
+            let mut dedicated = vk::MemoryDedicatedRequirements::default();
+            let mut needs = vk::MemoryRequirements2::default().push_next(&mut dedicated);
+            let query = vk::ImageMemoryRequirementsInfo2::default().image(raw);
+            gpu.get_image_memory_requirements2(&query, &mut needs);
+            // Only external images can require it, so a preference is all that there is.
+            let needs = needs.memory_requirements;
+            let prefers_own_memory = dedicated.prefers_dedicated_allocation != 0;
+            let allocation =
+                gpu.allocator.allocate(needs, Purpose::Image { raw, prefers_own_memory })?;
+            let (memory, offset) = (allocation.memory(), allocation.offset());
+            image.memory = Memory::Own(Some(allocation));
+            gpu.bind_image_memory(raw, memory, offset).during("vkBindImageMemory")?;
+            gpu.name(raw, desc.label);
+            Ok(image)
+        }
+    }
+
     /// The texture that views all of it.
     pub(crate) fn into_object(self) -> Result<Object> {
         let view = self.desc.view();
@@ -87,7 +156,7 @@ impl Drop for Image {
 }
 
 impl Texture {
-    fn object(image: Arc<Image>, view: driver::View) -> Result<Object> {
+    pub(crate) fn object(image: Arc<Image>, view: driver::View) -> Result<Object> {
         let (gpu, format) = (&image.gpu, image.desc.format);
         let create = |aspect_mask| {
             let info = vk::ImageViewCreateInfo::default()
@@ -155,82 +224,5 @@ fn range(view: &driver::View, format: Format) -> vk::ImageSubresourceRange {
         level_count: view.mips.len() as u32,
         base_array_layer: view.layers.start,
         layer_count: view.layers.len() as u32,
-    }
-}
-
-// SAFETY: a view keeps its image alive, and an image its memory.
-unsafe impl Textures for Factory {
-    unsafe fn create_texture(&self, desc: &TextureDesc<'_>, zero: bool) -> Result<Object> {
-        let (gpu, [width, height, third]) = (&self.gpu, desc.size);
-        if zero && desc.format.is_compressed() && self.helpers.zeros.get().is_none() {
-            // If another thread got there first, its zeros will do.
-            let _ = self.helpers.zeros.set(crate::upload::zeros(gpu)?);
-        }
-        let (ty, depth, flags) = match desc.dimension {
-            Dimension::D3 => (vk::ImageType::TYPE_3D, third, vk::ImageCreateFlags::empty()),
-            Dimension::D2 | Dimension::D2Array => {
-                (vk::ImageType::TYPE_2D, 1, vk::ImageCreateFlags::empty())
-            }
-            Dimension::Cube | Dimension::CubeArray => {
-                (vk::ImageType::TYPE_2D, 1, vk::ImageCreateFlags::CUBE_COMPATIBLE)
-            }
-        };
-        let info = vk::ImageCreateInfo::default()
-            .flags(flags)
-            .image_type(ty)
-            .format(convert::format(desc.format))
-            .extent(vk::Extent3D { width, height, depth })
-            .mip_levels(desc.mips)
-            .array_layers(desc.layers())
-            .samples(vk::SampleCountFlags::from_raw(desc.samples))
-            .usage(convert::image_usage(desc.usage, desc.format));
-        // SAFETY: the image is made only if the device allows this very combination.
-        unsafe {
-            let (instance, physical) = (&gpu.instance.raw, gpu.physical.raw);
-            let allowed = instance.get_physical_device_image_format_properties(
-                physical,
-                info.format,
-                ty,
-                info.tiling,
-                info.usage,
-                flags,
-            );
-            let fits = allowed.is_ok_and(|most| {
-                let vk::Extent3D { width: w, height: h, depth: d } = most.max_extent;
-                width <= w
-                    && height <= h
-                    && depth <= d
-                    && info.array_layers <= most.max_array_layers
-                    && desc.mips <= most.max_mip_levels
-                    && most.sample_counts.contains(info.samples)
-            });
-            if !fits {
-                return Err(Error::new(
-                    ErrorKind::Unsupported,
-                    format_args!("this device cannot make {desc:?}"),
-                ));
-            }
-            let raw = gpu.create_image(&info, None).during("vkCreateImage")?;
-            let mut image = Image::new(gpu, raw, desc, Memory::Own(None));
-            let mut dedicated = vk::MemoryDedicatedRequirements::default();
-            let mut needs = vk::MemoryRequirements2::default().push_next(&mut dedicated);
-            let query = vk::ImageMemoryRequirementsInfo2::default().image(raw);
-            gpu.get_image_memory_requirements2(&query, &mut needs);
-            // Only external images can require it, so a preference is all that there is.
-            let needs = needs.memory_requirements;
-            let prefers_own_memory = dedicated.prefers_dedicated_allocation != 0;
-            let allocation =
-                gpu.allocator.allocate(needs, Purpose::Image { raw, prefers_own_memory })?;
-            let (memory, offset) = (allocation.memory(), allocation.offset());
-            image.memory = Memory::Own(Some(allocation));
-            gpu.bind_image_memory(raw, memory, offset).during("vkBindImageMemory")?;
-            gpu.name(raw, desc.label);
-            image.into_object()
-        }
-    }
-
-    unsafe fn create_view(&self, texture: &Object, view: &driver::View) -> Result<Object> {
-        // SAFETY: the core passes a live texture.
-        Texture::object(unsafe { Texture::get(texture.handle) }.image.clone(), view.clone())
     }
 }

@@ -1,91 +1,20 @@
-//! Translating copies, and moving images between layouts.
+//! Translating copies.
 //!
-//! Every `unsafe fn` here needs the recorder to be recording, outside a render pass, and its
+//! Every `unsafe fn` here needs the command buffer to be recording, outside a render pass, and its
 //! arguments to have passed the core's checks.
 
 use ash::vk::{self, Handle as _, ImageLayout};
 use lockstride_core::driver::{BufferRange, Handle, Work};
-use lockstride_core::{Aspect, Dimension, MAX_COLOR_TARGETS, Region, Result};
+use lockstride_core::{Aspect, Dimension, Region, Result};
 
 use crate::buffer::{self, Buffer};
-use crate::convert::{self, During};
-use crate::gpu::Owner;
-use crate::recorder::{Recorder, stages};
+use crate::convert;
+use crate::step::{Step, Visit};
 use crate::texture::Texture;
 
-const QUERIES_IN_POOL: u32 = 64;
-
-/// Part of an image, leaving its resting layout for a while.
-#[derive(Clone, Copy)]
-pub(crate) struct Visit {
-    image: vk::Image,
-    range: vk::ImageSubresourceRange,
-    from: ImageLayout,
-    to: ImageLayout,
-}
-
-impl Visit {
-    pub(crate) fn new(
-        texture: &Texture,
-        range: vk::ImageSubresourceRange,
-        to: ImageLayout,
-    ) -> Self {
-        Self { image: texture.image.raw, range, from: texture.image.resting, to }
-    }
-
-    fn layers(texture: &Texture, layers: vk::ImageSubresourceLayers, to: ImageLayout) -> Self {
-        let vk::ImageSubresourceLayers { mip_level, base_array_layer, layer_count, .. } = layers;
-        let range = vk::ImageSubresourceRange {
-            base_mip_level: mip_level,
-            level_count: 1,
-            base_array_layer,
-            layer_count,
-            ..texture.range()
-        };
-        Self::new(texture, range, to)
-    }
-
-    fn back(self) -> Self {
-        Self { from: self.to, to: self.from, ..self }
-    }
-}
-
-impl Recorder {
-    /// Records `work` with images in other layouts.
-    pub(crate) unsafe fn visit<T>(
-        &mut self,
-        kind: Work,
-        visits: impl Iterator<Item = Visit> + Clone,
-        work: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        // SAFETY: the images rest between steps, and the caller's contract.
-        unsafe {
-            self.transition(kind, visits.clone());
-            let result = work(self);
-            self.transition(kind, visits.map(Visit::back));
-            result
-        }
-    }
-
-    /// The core's barriers on either side order it against other kinds of work.
-    unsafe fn transition(&self, kind: Work, visits: impl Iterator<Item = Visit>) {
-        let mut visits = visits.filter(|visit| visit.from != visit.to).peekable();
-        if visits.peek().is_none() {
-            return;
-        }
-        let (mut barriers, mut count) =
-            ([vk::ImageMemoryBarrier2::default(); 2 * MAX_COLOR_TARGETS + 1], 0);
-        for Visit { image, range, from, to } in visits {
-            barriers[count] = image_barrier(image, range, [from, to], [stages(kind); 2]);
-            count += 1;
-        }
-        let info = vk::DependencyInfo::default().image_memory_barriers(&barriers[..count]);
-        // SAFETY: the caller's contract.
-        unsafe { self.gpu.cmd_pipeline_barrier2(self.raw, &info) }
-    }
-
+impl Step<'_> {
     #[inline]
-    pub(crate) unsafe fn copy_buffer(&self, from: BufferRange, to: Handle, offset: u32) {
+    pub(crate) unsafe fn copy_buffer(self, from: BufferRange, to: Handle, offset: u32) {
         let copy = vk::BufferCopy {
             src_offset: from.offset.into(),
             dst_offset: offset.into(),
@@ -97,16 +26,16 @@ impl Recorder {
         }
     }
 
-    pub(crate) unsafe fn init_texture(&self, texture: &Texture, zero: bool) {
+    pub(crate) unsafe fn init_texture(self, texture: &Texture, zero: bool) {
         let (image, range, layout) =
             (texture.image.raw, texture.range(), ImageLayout::TRANSFER_DST_OPTIMAL);
-        let mut to_rest =
-            Visit { image, range, from: ImageLayout::UNDEFINED, to: texture.image.resting };
+        let change = |from, to| [Visit::between(texture, from, to)].into_iter();
+        let mut from = ImageLayout::UNDEFINED;
         // SAFETY: the caller's contract. The image is new.
         unsafe {
             if zero {
-                self.transition(Work::Copy, [Visit { to: layout, ..to_rest }].into_iter());
-                to_rest.from = layout;
+                self.transition(Work::Copy, change(from, layout));
+                from = layout;
                 if texture.image.desc.format.is_color() {
                     self.gpu.cmd_clear_color_image(
                         self.raw,
@@ -125,12 +54,39 @@ impl Recorder {
                     );
                 }
             }
-            self.transition(Work::Copy, [to_rest].into_iter());
+            self.transition(Work::Copy, change(from, texture.image.resting));
+        }
+    }
+
+    /// Vulkan cannot clear a compressed image, so the same zeros are copied into each piece of it.
+    pub(crate) unsafe fn zero_compressed(
+        self,
+        texture: &Texture,
+        (zeros, size): (vk::Buffer, u32),
+    ) {
+        let (image, layout) = (&texture.image, ImageLayout::TRANSFER_DST_OPTIMAL);
+        let copies = image.desc.pieces(image.desc.mips, size).map(|(region, _)| {
+            let (image_subresource, image_offset, image_extent) = texture.locate(region);
+            vk::BufferImageCopy {
+                image_subresource,
+                image_offset,
+                image_extent,
+                ..Default::default()
+            }
+        });
+        let copies = Vec::from_iter(copies);
+        // SAFETY: the caller's contract. The pieces do not overlap, and each fits the zeros.
+        unsafe {
+            self.init_texture(texture, false);
+            let visit = Visit::new(texture, texture.range(), layout);
+            self.visit(Work::Copy, [visit].into_iter(), || {
+                self.gpu.cmd_copy_buffer_to_image(self.raw, zeros, image.raw, layout, &copies);
+            });
         }
     }
 
     pub(crate) unsafe fn copy_texels(
-        &mut self,
+        self,
         bytes: BufferRange,
         texture: &Texture,
         region: Region,
@@ -151,13 +107,13 @@ impl Recorder {
         };
         // SAFETY: the caller's contract.
         unsafe {
-            self.visit(Work::Copy, [Visit::layers(texture, layers, layout)].into_iter(), |this| {
+            self.visit(Work::Copy, [Visit::layers(texture, layers, layout)].into_iter(), || {
                 match upload {
                     true => {
-                        this.gpu.cmd_copy_buffer_to_image(this.raw, buffer, image, layout, &copy)
+                        self.gpu.cmd_copy_buffer_to_image(self.raw, buffer, image, layout, &copy)
                     }
                     false => {
-                        this.gpu.cmd_copy_image_to_buffer(this.raw, image, layout, buffer, &copy)
+                        self.gpu.cmd_copy_image_to_buffer(self.raw, image, layout, buffer, &copy)
                     }
                 }
             });
@@ -165,19 +121,22 @@ impl Recorder {
     }
 
     pub(crate) unsafe fn copy_texture(
-        &mut self,
+        self,
         from: &Texture,
         region: Region,
         to: &Texture,
         to_region: Region,
         aspect: Aspect,
+        scratch: &mut Vec<Buffer>,
     ) -> Result<()> {
         let (all, one) = (convert::aspects(from.image.desc.format), convert::aspect(aspect));
         let aspects = if aspect == Aspect::DepthStencil { all } else { one };
         // lavapipe's `vkCmdCopyImage` copies both aspects, whichever it is asked for.
         if aspects != all && self.gpu.is_lavapipe() {
             // SAFETY: the core checked the regions, and both textures have the aspect.
-            return unsafe { self.copy_through_buffer([(from, region), (to, to_region)], aspect) };
+            return unsafe {
+                self.copy_through_buffer([(from, region), (to, to_region)], aspect, scratch)
+            };
         }
         let ((source, src_offset, a), (target, dst_offset, b)) =
             (from.locate(region), to.locate(to_region));
@@ -191,24 +150,25 @@ impl Recorder {
         let visits = [Visit::layers(from, source, read), Visit::layers(to, target, write)];
         // SAFETY: the caller's contract.
         unsafe {
-            self.visit(Work::Copy, visits.into_iter(), |this| {
-                this.gpu.cmd_copy_image(this.raw, from.image.raw, read, to.image.raw, write, &copy);
+            self.visit(Work::Copy, visits.into_iter(), || {
+                self.gpu.cmd_copy_image(self.raw, from.image.raw, read, to.image.raw, write, &copy);
             });
         }
         Ok(())
     }
 
     unsafe fn copy_through_buffer(
-        &mut self,
+        self,
         [(from, region), (to, to_region)]: [(&Texture, Region); 2],
         aspect: Aspect,
+        scratch: &mut Vec<Buffer>,
     ) -> Result<()> {
         let texel_bytes = if aspect == Aspect::Stencil { 1 } else { 4 };
         let size = texel_bytes * region.size.iter().product::<u32>();
-        let scratch = Buffer::new(&self.gpu, size, None)?;
-        let bytes = BufferRange { buffer: Handle(scratch.raw.as_raw()), offset: 0, size };
-        self.scratch.push(scratch);
-        // SAFETY: the buffer has room for the region, and lives until the recorder is reset.
+        let buffer = Buffer::new(self.gpu, size, None)?;
+        let bytes = BufferRange { buffer: Handle(buffer.raw.as_raw()), offset: 0, size };
+        scratch.push(buffer);
+        // SAFETY: the buffer has room for the region, and `scratch` keeps it until it has run.
         unsafe {
             self.copy_texels(bytes, from, region, aspect, false);
             self.barrier(Work::Copy, Work::Copy);
@@ -218,7 +178,7 @@ impl Recorder {
     }
 
     /// Averages samples as a step of its own, ordered against everything around it.
-    pub(crate) unsafe fn resolve(&mut self, from: &Texture, to: &Texture, size: [u32; 2]) {
+    pub(crate) unsafe fn resolve(self, from: &Texture, to: &Texture, size: [u32; 2]) {
         let [(source, _, extent), (target, ..)] =
             [from, to].map(|t| t.locate(Region::new([0, 0], size)));
         let region = [vk::ImageResolve::default()
@@ -229,9 +189,9 @@ impl Recorder {
         let visits = [Visit::layers(from, source, read), Visit::layers(to, target, write)];
         // SAFETY: the caller's contract.
         unsafe {
-            self.visit(Work::Any, visits.into_iter(), |this| {
-                this.gpu.cmd_resolve_image(
-                    this.raw,
+            self.visit(Work::Any, visits.into_iter(), || {
+                self.gpu.cmd_resolve_image(
+                    self.raw,
                     from.image.raw,
                     read,
                     to.image.raw,
@@ -242,7 +202,7 @@ impl Recorder {
         }
     }
 
-    pub(crate) unsafe fn generate_mips(&mut self, texture: &Texture) {
+    pub(crate) unsafe fn generate_mips(self, texture: &Texture) {
         let (view, image) = (&texture.view, texture.image.raw);
         let whole = |mip| {
             let mut size = texture.image.desc.mip_size(view.mips.start + mip);
@@ -265,9 +225,9 @@ impl Recorder {
             ];
             // SAFETY: the caller's contract. The transitions order each blit after the last.
             unsafe {
-                self.visit(Work::Copy, visits.into_iter(), |this| {
-                    this.gpu.cmd_blit_image(
-                        this.raw,
+                self.visit(Work::Copy, visits.into_iter(), || {
+                    self.gpu.cmd_blit_image(
+                        self.raw,
                         image,
                         read,
                         image,
@@ -279,58 +239,4 @@ impl Recorder {
             }
         }
     }
-
-    pub(crate) unsafe fn timestamp(&mut self, to: Handle, offset: u32) -> Result<()> {
-        let (gpu, pool, query) =
-            (&self.gpu, (self.queries / QUERIES_IN_POOL) as usize, self.queries % QUERIES_IN_POOL);
-        // SAFETY: the caller's contract. Each query is reset before it is written.
-        unsafe {
-            if pool == self.query_pools.len() {
-                let info = vk::QueryPoolCreateInfo::default()
-                    .query_type(vk::QueryType::TIMESTAMP)
-                    .query_count(QUERIES_IN_POOL);
-                self.query_pools.push(Owner::new(
-                    gpu,
-                    gpu.create_query_pool(&info, None).during("vkCreateQueryPool")?,
-                ));
-            }
-            let (pool, flags) = (
-                self.query_pools[pool].raw,
-                vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT,
-            );
-            gpu.cmd_reset_query_pool(self.raw, pool, query, 1);
-            gpu.cmd_write_timestamp2(self.raw, vk::PipelineStageFlags2::ALL_COMMANDS, pool, query);
-            gpu.cmd_copy_query_pool_results(
-                self.raw,
-                pool,
-                query,
-                1,
-                buffer::raw(to),
-                offset.into(),
-                8,
-                flags,
-            );
-        }
-        self.queries += 1;
-        Ok(())
-    }
-}
-
-pub(crate) fn image_barrier(
-    image: vk::Image,
-    range: vk::ImageSubresourceRange,
-    [from, to]: [ImageLayout; 2],
-    [before, after]: [vk::PipelineStageFlags2; 2],
-) -> vk::ImageMemoryBarrier2<'static> {
-    vk::ImageMemoryBarrier2::default()
-        .image(image)
-        .subresource_range(range)
-        .old_layout(from)
-        .new_layout(to)
-        .src_stage_mask(before)
-        .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
-        .dst_stage_mask(after)
-        .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
-        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
 }

@@ -1,39 +1,43 @@
-//! Filling new resources: at once from any thread, and with zeros where no clear can.
+//! Filling new resources at once, from any thread.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use ash::vk::{self, ImageLayout};
-use lockstride_core::driver::{Direction, List, Recorder as _, Work};
+use ash::vk;
+use lockstride_core::driver::{List, Recorder as _, lock};
 use lockstride_core::{ErrorKind, Result};
 
-use crate::buffer::Buffer;
 use crate::convert::During;
-use crate::driver::Factory;
-use crate::gpu::{Gpu, Owner, lock};
-use crate::recorder::Recorder;
-use crate::texture::Texture;
-use crate::transfer::Visit;
-
-/// Larger would save few regions, and it stays for the device's life.
-const ZERO_BYTES: u32 = 2 << 20;
+use crate::gpu::{Gpu, Owner};
+use crate::helpers::Helpers;
+use crate::recorder::ops::Recorder;
 
 /// What one thread needs to run a list and wait for it.
-pub(crate) struct Uploader {
+struct Uploader {
     recorder: Recorder,
     fence: Owner<vk::Fence>,
 }
 
-impl Factory {
+/// The idle ones, kept to be used again.
+#[derive(Default)]
+pub(crate) struct Uploaders(Mutex<Vec<Uploader>>);
+
+impl Uploaders {
+    /// `false` means that this thread may not use the queue.
+    ///
     /// # Safety
     ///
     /// The core has checked the list.
-    pub(crate) unsafe fn run_now(&self, list: &List) -> Result<bool> {
-        let gpu = &self.gpu;
+    pub(crate) unsafe fn run(
+        &self,
+        gpu: &Arc<Gpu>,
+        helpers: &Arc<Helpers>,
+        list: &List,
+    ) -> Result<bool> {
         if gpu.queue.lock_if_allowed().is_none() {
             return Ok(false);
         }
-        let idle = lock(&self.uploaders).pop();
-        let mut uploader = idle.map_or_else(|| self.uploader(), Ok)?;
+        let idle = lock(&self.0).pop();
+        let mut uploader = idle.map_or_else(|| Uploader::new(gpu, helpers), Ok)?;
         let Uploader { recorder, fence } = &mut uploader;
         // SAFETY: the caller's contract. The fence is unsignalled, the lock guards the queue, and
         // nothing is reset or dropped while the GPU may use it.
@@ -53,54 +57,23 @@ impl Factory {
                 std::thread::sleep(std::time::Duration::from_millis(1));
             }
             if gpu.reset_fences(&[fence.raw]).is_ok() && recorder.reset().is_ok() {
-                lock(&self.uploaders).push(uploader);
+                lock(&self.0).push(uploader);
             }
         }
         Ok(true)
     }
 
-    fn uploader(&self) -> Result<Uploader> {
-        // SAFETY: the default describes an unsignalled fence.
-        let fence = unsafe { self.gpu.create_fence(&Default::default(), None) };
-        let fence = Owner::new(&self.gpu, fence.during("vkCreateFence")?);
-        Ok(Uploader { recorder: Recorder::new(&self.gpu, &self.helpers)?, fence })
+    pub(crate) fn trim(&self) {
+        let idle = std::mem::take(&mut *lock(&self.0));
+        drop(idle);
     }
 }
 
-/// A buffer of zeros, to copy from.
-pub(crate) fn zeros(gpu: &Arc<Gpu>) -> Result<Buffer> {
-    let buffer = Buffer::new(gpu, ZERO_BYTES, Some(Direction::Upload))?;
-    // SAFETY: the mapping has that size, and nothing else knows of it yet.
-    unsafe { buffer.mapping()?.write_bytes(0, ZERO_BYTES as usize) };
-    Ok(buffer)
-}
-
-impl Recorder {
-    /// Vulkan cannot clear a compressed image, so the same zeros are copied into each piece of it.
-    ///
-    /// # Safety
-    ///
-    /// The recorder is outside a render pass, and the texture is new and was made to be zeroed.
-    pub(crate) unsafe fn zero_compressed(&mut self, texture: &Texture) {
-        let zeros = self.helpers.zeros.get().expect("making the texture made them").raw;
-        let (image, layout) = (&texture.image, ImageLayout::TRANSFER_DST_OPTIMAL);
-        let copies = image.desc.pieces(image.desc.mips, ZERO_BYTES).map(|(region, _)| {
-            let (image_subresource, image_offset, image_extent) = texture.locate(region);
-            vk::BufferImageCopy {
-                image_subresource,
-                image_offset,
-                image_extent,
-                ..Default::default()
-            }
-        });
-        let copies = Vec::from_iter(copies);
-        // SAFETY: the caller's contract. The pieces do not overlap, and each fits the zeros.
-        unsafe {
-            self.init_texture(texture, false);
-            let visit = Visit::new(texture, texture.range(), layout);
-            self.visit(Work::Copy, [visit].into_iter(), |this| {
-                this.gpu.cmd_copy_buffer_to_image(this.raw, zeros, image.raw, layout, &copies);
-            });
-        }
+impl Uploader {
+    fn new(gpu: &Arc<Gpu>, helpers: &Arc<Helpers>) -> Result<Self> {
+        // SAFETY: the default describes an unsignalled fence.
+        let fence = unsafe { gpu.create_fence(&Default::default(), None) };
+        let fence = Owner::new(gpu, fence.during("vkCreateFence")?);
+        Ok(Self { recorder: Recorder::new(gpu, helpers)?, fence })
     }
 }

@@ -6,11 +6,11 @@ use glutin::api::egl;
 use glutin::config::{Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
 use glutin::context::PossiblyCurrentContext;
 use glutin::display::{Display, DisplayApiPreference};
-use lockstride_core::driver::Window;
+use lockstride_core::driver::{Window, no_driver};
 use lockstride_core::{Error, ErrorKind, Result};
 use raw_window_handle::{RawWindowHandle, XcbWindowHandle};
 
-use super::{find_configs, handle, no_driver, window_surface};
+use super::config::{find_configs, handle, window_surface};
 
 /// An `EGLDisplay`.
 pub(crate) struct Screen {

@@ -9,13 +9,12 @@ use std::ptr::null;
 use std::sync::mpsc;
 
 use lockstride_core::Result;
+use lockstride_core::driver::no_driver;
 use raw_window_handle::{RawWindowHandle, Win32WindowHandle};
 use windows_sys::Win32::Foundation::{HWND, LPARAM, LRESULT, WPARAM};
 use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 use windows_sys::w;
-
-use super::no_driver;
 
 /// The message by which the owner lets go.
 const DROPPED: u32 = WM_APP;

@@ -11,13 +11,13 @@ use glutin::display::{Display, DisplayApiPreference};
 use glutin::prelude::*;
 use glutin::surface::{Surface, WindowSurface};
 use lockstride_core::Result;
-use lockstride_core::driver::Window;
+use lockstride_core::driver::{Window, no_driver};
 use raw_window_handle::{RawWindowHandle, WindowsDisplayHandle};
 use windows_sys::Win32::Graphics::Gdi::{GetDC, ReleaseDC};
 use windows_sys::Win32::Graphics::OpenGL::GetPixelFormat;
 
+use super::config::{find_configs, handle, window_surface};
 use super::hidden::HiddenWindow;
-use super::{find_configs, handle, no_driver, window_surface};
 
 /// The one OpenGL driver that Windows gives a process.
 pub(crate) struct Screen {
@@ -37,7 +37,7 @@ impl Screen {
         Self::new(Some(window.clone()))
     }
 
-    fn new(window: Option<Window>) -> Result<Self> {
+    pub(super) fn new(window: Option<Window>) -> Result<Self> {
         let asked = HiddenWindow::new()?;
         let api = DisplayApiPreference::Wgl(Some(asked.handle()));
         // SAFETY: the window is alive, and glutin uses it only during the call.

@@ -5,7 +5,7 @@
 use glow::{HasContext, NativeFramebuffer, NativeTexture};
 use lockstride_core::{Aspect, Dimension, Region, Result};
 
-use super::with_layers;
+use super::layers::with_layers;
 use crate::framebuffer;
 use crate::gpu::Gpu;
 use crate::texture::Texture;

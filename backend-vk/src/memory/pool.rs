@@ -1,9 +1,24 @@
 //! Blocks of one memory type, cut into allocations.
 
+use std::ptr::NonNull;
+
+use ash::vk;
 use slab::Slab;
 
-use super::Block;
 use super::ranges::{FreeRanges, Place};
+
+/// One `VkDeviceMemory`.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub(super) raw: vk::DeviceMemory,
+    pub(super) size: u64,
+    pub(super) mapping: Option<NonNull<u8>>,
+}
+
+// SAFETY: the mapping belongs to the process, and a block only hands out its address.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
 
 /// It only keeps the books. Blocks are allocated and freed outside its lock.
 #[derive(Default)]

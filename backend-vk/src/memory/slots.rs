@@ -6,10 +6,10 @@ use std::sync::Mutex;
 
 use ash::vk;
 use lockstride_core::Result;
+use lockstride_core::driver::lock;
 use slab::Slab;
 
-use super::{Allocation, Allocator, Purpose};
-use crate::gpu::lock;
+use super::allocator::{Allocation, Allocator, Purpose};
 
 const PAGE_BYTES: u32 = 256 << 10;
 const SMALLEST_SLOT: u64 = 64;

@@ -1,5 +1,8 @@
 //! How to open a device.
 
+use std::fmt;
+use std::sync::Arc;
+
 use super::info::Limits;
 use super::messages::Messages;
 
@@ -20,6 +23,17 @@ pub struct DeviceDesc {
     pub limits: Option<Limits>,
     /// Whether to use extensions that have a fallback. Off, the fallbacks run.
     pub optional_extensions: bool,
+    pub(crate) pipeline_cache: Option<SavedCache>,
+}
+
+/// It may be megabytes, which should be neither copied nor printed.
+#[derive(Clone)]
+pub(crate) struct SavedCache(pub(crate) Arc<Vec<u8>>);
+
+impl fmt::Debug for SavedCache {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bytes", self.0.len())
+    }
 }
 
 impl Default for DeviceDesc {
@@ -35,6 +49,7 @@ impl Default for DeviceDesc {
             messages: Messages::default(),
             limits: None,
             optional_extensions: true,
+            pipeline_cache: None,
         }
     }
 }
@@ -70,6 +85,15 @@ impl DeviceDesc {
     /// Switches extensions that have a fallback on or off.
     pub fn optional_extensions(self, optional_extensions: bool) -> Self {
         Self { optional_extensions, ..self }
+    }
+
+    /// Keeps what the driver compiles, for [`Loader::pipeline_cache`](crate::Loader::pipeline_cache)
+    /// to save. It starts from `saved`, which is empty on a first run.
+    ///
+    /// Bytes that are damaged, or come from another adapter, driver or version, are ignored. Forged
+    /// ones are not noticed and hold machine code, so keep them where you would keep a program.
+    pub fn pipeline_cache(self, saved: impl Into<Vec<u8>>) -> Self {
+        Self { pipeline_cache: Some(SavedCache(saved.into().into())), ..self }
     }
 
     /// Whether an adapter of this name may be used.

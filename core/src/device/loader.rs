@@ -9,9 +9,9 @@ use crate::bindings::{Bindings, Group, Layouts};
 use crate::desc::{
     Adapter, Capabilities, FormatSupport, Limits, PipelineDesc, SamplerDesc, TextureDesc,
 };
-use crate::driver::Object;
+use crate::driver::{Object, cache};
 use crate::encoder::{Binder, Encoder};
-use crate::error::Label;
+use crate::error::{Label, error};
 use crate::pipeline::Pipeline;
 use crate::program::Compiled;
 use crate::resource::{Buffer, BufferDesc, Sampler, Texture, Upload, bytes_of};
@@ -139,6 +139,26 @@ impl Loader {
     /// three components of 8 or 16 bits.
     pub fn reads_vertex_format(&self, format: VertexFormat) -> bool {
         self.shared().with_factory(|factory| Ok(factory.reads_vertex_format(format))) == Ok(true)
+    }
+
+    /// What the driver has compiled, with what the cache started from, for
+    /// [`DeviceDesc::pipeline_cache`](crate::DeviceDesc::pipeline_cache) in a later run. The device
+    /// must have been opened with that.
+    ///
+    /// ```
+    /// # use lockstride::*;
+    /// # let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("pipelines.bin");
+    /// let desc = DeviceDesc::default().pipeline_cache(std::fs::read(&path).unwrap_or_default());
+    /// let device = Device::new(Backend::from_env()?, &desc)?;
+    /// // Make pipelines, and then:
+    /// std::fs::write(&path, device.pipeline_cache()?)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
+        let saved = self.shared().with_factory(|factory| factory.save_cache())?;
+        let why = "the device keeps no cache: open it with `DeviceDesc::pipeline_cache`";
+        Ok(cache::seal(self.adapter(), &saved.ok_or_else(|| error!(Invalid, "{why}"))?))
     }
 
     /// The memory that the device holds.

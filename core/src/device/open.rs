@@ -12,7 +12,7 @@ use lockstride_types::{ErrorKind, IndexType, Result};
 use super::loader::Loader;
 use super::timeline::{Submission, Timeline};
 use crate::desc::{DeliverOnDrop, DeviceDesc, Messages, SamplerDesc};
-use crate::driver::{Connect, Driver, Factory};
+use crate::driver::{Connect, Driver, Factory, cache};
 use crate::encoder::Encoder;
 use crate::resource::{Buffer, BufferDesc, Sampler};
 use crate::store::Shared;
@@ -54,7 +54,9 @@ impl Device {
     #[doc(hidden)]
     pub fn from_driver(driver: Box<dyn Driver>, desc: &DeviceDesc) -> Self {
         let (info, messages) = (driver.info().narrowed(desc.limits.as_ref()), &desc.messages);
-        let factory = Arc::<dyn Factory>::from(driver.factory());
+        let saved = desc.pipeline_cache.as_ref().map(|it| cache::unseal(&info.adapter, &it.0));
+        // SAFETY: only what this driver saved on this adapter is unsealed.
+        let factory = Arc::<dyn Factory>::from(unsafe { driver.factory(saved) });
         let shared = Shared::new(info, factory.clone(), messages.clone());
         let loader = Loader::new(shared, driver.reads_indices(IndexType::U8));
         let timeline =

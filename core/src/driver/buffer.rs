@@ -3,7 +3,7 @@
 use std::collections::TryReserveError;
 use std::ptr::NonNull;
 
-use super::Object;
+use super::object::Object;
 use crate::error::ensure;
 use crate::{AdapterKind, Result};
 

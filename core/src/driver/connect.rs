@@ -1,6 +1,7 @@
 //! Finding adapters, and choosing between them.
 
-use super::{Driver, Window};
+use super::halves::Driver;
+use super::surface::Window;
 use crate::{Adapter, AdapterKind, DeviceDesc, Error, ErrorKind, Result};
 
 /// A way to find adapters and open devices: a backend, or a choice between several.
@@ -51,9 +52,13 @@ pub fn usable(attempts: impl Iterator<Item = Result<Adapter>>) -> Result<Vec<Ada
     if adapters.is_empty() { Err(no_adapter(&refusals)) } else { Ok(adapters) }
 }
 
-fn no_adapter(refusals: &[String]) -> Error {
-    let why = if refusals.is_empty() { "no adapter was found".into() } else { refusals.join("; ") };
+/// Says why an adapter, or a whole API, cannot be used.
+pub fn no_driver(why: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::NoDriver, why)
+}
+
+fn no_adapter(refusals: &[String]) -> Error {
+    no_driver(if refusals.is_empty() { "no adapter was found".into() } else { refusals.join("; ") })
 }
 
 #[test]

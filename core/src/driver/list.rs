@@ -7,8 +7,10 @@ use std::any::Any;
 use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
+use std::slice::Iter;
 
-use super::{BufferRange, Entry, Handle};
+use super::object::Handle;
+use super::pipeline::{BufferRange, Entry};
 use crate::{Aspect, IndexType, Load, Rect, Region};
 
 /// A sequence of [`Op`]s, and the tables that they point into.
@@ -215,16 +217,70 @@ pub struct DrawCall {
     pub instances: u32,
 }
 
-impl Command {
-    /// Splits `commands`, which start with a draw, after those that can be one multi-draw with it.
-    pub fn split_run(commands: &[Self]) -> (&[Self], &[Self]) {
+/// Draws of one kind and of the same instances, one after another. They can be one multi-draw.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<'a>(&'a [Command]);
+
+impl<'a> Run<'a> {
+    /// The bytes from one call's arguments to the next's.
+    pub const STRIDE: u32 = size_of::<Command>() as u32;
+
+    /// Whether a draw is worth splitting a run at, given the commands `after` it. It looks at one
+    /// tag and no more, as most draws stand alone.
+    #[inline(always)]
+    pub fn may_start(indexed: bool, after: &Iter<'_, Command>) -> bool {
+        match indexed {
+            true => matches!(after.clone().next(), Some(Command::DrawIndexed(_))),
+            false => matches!(after.clone().next(), Some(Command::Draw(_))),
+        }
+    }
+
+    /// The run that `commands` start with, and those that are left. The first must be a draw.
+    #[inline]
+    pub fn split(commands: Iter<'a, Command>) -> (Self, Iter<'a, Command>) {
+        let (all, mut rest) = (commands.as_slice(), commands);
         let instances = |call: &DrawCall| [call.first_instance, call.instances];
-        let mut rest = commands.iter();
-        let end = match commands {
-            [Self::Draw(first), ..] => rest.position(|next| !matches!(next, Self::Draw(call) if instances(call) == instances(first))),
-            [Self::DrawIndexed(first), ..] => rest.position(|next| !matches!(next, Self::DrawIndexed(call) if instances(call) == instances(first))),
-            _ => Some(0),
+        let ours = instances(Self(all).first());
+        let end = match Self(all).is_indexed() {
+            true => {
+                rest.position(|c| !matches!(c, Command::DrawIndexed(c) if instances(c) == ours))
+            }
+            false => rest.position(|c| !matches!(c, Command::Draw(c) if instances(c) == ours)),
         };
-        commands.split_at(end.unwrap_or(commands.len()))
+        let (run, rest) = all.split_at(end.unwrap_or(all.len()));
+        (Self(run), rest.iter())
+    }
+
+    /// Its draws, in runs of at most `most`.
+    #[inline]
+    pub fn batches(self, most: usize) -> impl Iterator<Item = Self> {
+        self.0.chunks(most).map(Self)
+    }
+
+    /// Whether they draw indices.
+    #[inline]
+    pub fn is_indexed(self) -> bool {
+        matches!(self.0[0], Command::DrawIndexed(_))
+    }
+
+    /// The arguments of each draw.
+    #[inline]
+    pub fn calls(self) -> impl ExactSizeIterator<Item = &'a DrawCall> {
+        self.0.iter().map(|command| match command {
+            Command::Draw(call) | Command::DrawIndexed(call) => call,
+            _ => unreachable!("a run holds draws"),
+        })
+    }
+
+    /// The arguments of the first.
+    #[inline]
+    pub fn first(self) -> &'a DrawCall {
+        self.calls().next().expect("no run is empty")
+    }
+
+    /// Where those lie. The others follow at [`STRIDE`](Self::STRIDE).
+    #[inline]
+    pub fn as_ptr(self) -> *const DrawCall {
+        self.0.as_ptr().with_addr(std::ptr::from_ref(self.first()).addr()).cast()
     }
 }

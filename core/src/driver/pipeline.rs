@@ -1,6 +1,6 @@
 //! Pipelines, and the groups and samplers that they read.
 
-use super::{Handle, Object};
+use super::object::{Handle, Object};
 use crate::matching::Slot;
 use crate::shader::Shader;
 use crate::{PipelineState, Result, SamplerDesc, Step, TargetFormats, Value, VertexFormat};
@@ -50,6 +50,10 @@ pub unsafe trait Pipelines {
     ///
     /// See [`driver`](super).
     unsafe fn create_sampler(&self, desc: &SamplerDesc, label: &str) -> Result<Object>;
+
+    /// What has been compiled, for a later [`Driver::factory`](super::Driver::factory). `None` if
+    /// this factory was given no cache.
+    fn save_cache(&self) -> Result<Option<Vec<u8>>>;
 }
 
 /// A checked pipeline, with its inputs and resources resolved.

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::List;
+use super::list::List;
 use crate::Result;
 
 /// A native command buffer, filled on whichever thread has the encoder.

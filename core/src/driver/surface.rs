@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle};
 
-use super::Object;
+use super::object::Object;
 use crate::error::{ensure, error};
-use crate::{Format, Result};
+use crate::{Error, Format, Result};
 
 /// A window from any windowing library.
 pub trait WindowHandle: HasWindowHandle + HasDisplayHandle + Send + Sync {}
@@ -33,6 +33,11 @@ impl Display {
         ensure!(same, Unsupported, "the window is on another display than the device's first");
         Ok(())
     }
+}
+
+/// The error of a device that was opened for no window.
+pub fn headless() -> Error {
+    error!(Unsupported, "a headless device cannot present: open it with `Device::windowed`")
 }
 
 /// Makes swapchains.

@@ -1,6 +1,6 @@
 //! Textures and their views.
 
-use super::Object;
+use super::object::Object;
 pub use crate::desc::View;
 use crate::{Result, TextureDesc};
 

@@ -33,8 +33,8 @@ unsafe impl Driver for Probed {
         self.real.info()
     }
 
-    fn factory(&self) -> Box<dyn Factory> {
-        Box::new(ProbedFactory { real: self.real.factory(), probe: self.probe.clone() })
+    unsafe fn factory(&self, cache: Option<&[u8]>) -> Box<dyn Factory> {
+        Box::new(ProbedFactory { real: self.real.factory(cache), probe: self.probe.clone() })
     }
 }
 
@@ -194,6 +194,11 @@ unsafe impl Pipelines for ProbedFactory {
 
     unsafe fn create_sampler(&self, desc: &SamplerDesc, label: &str) -> Result<Object> {
         self.probe.make("create_sampler", || self.real.create_sampler(desc, label))
+    }
+
+    fn save_cache(&self) -> Result<Option<Vec<u8>>> {
+        self.probe.attempt("save_cache")?;
+        self.real.save_cache()
     }
 }
 

@@ -1,19 +1,26 @@
-//! A thread with a second context, which makes and fills what other threads load.
+//! A thread with a context of its own, which works for threads that have none.
 //!
 //! They wait for it, and so get the driver's own answer while the device's thread is busy or blocked.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use lockstride_core::Result;
+use lockstride_core::driver::lock;
+use lockstride_core::{Error, Result};
 
-use super::{lock, no_sibling, out_of_memory};
-use crate::context::Context;
+use crate::context::sibling::Sibling;
+use crate::error::out_of_memory;
 
-type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+type Context = Box<dyn Sibling>;
+type Job<'a> = Box<dyn FnOnce(&dyn Sibling) + Send + 'a>;
 
-pub(super) struct Worker(Mutex<State>);
+pub(crate) struct Worker {
+    state: Mutex<State>,
+    /// So that asking does not wait while the thread starts.
+    has_started: AtomicBool,
+}
 
 enum State {
     /// The thread starts with the first job.
@@ -25,41 +32,46 @@ enum State {
 
 impl Worker {
     /// With no context, it takes no jobs.
-    pub(super) fn new(context: Option<Context>) -> Self {
-        Self(Mutex::new(context.map_or(State::Stopped(None), State::Waiting)))
+    pub(crate) fn new(context: Result<Context>) -> Self {
+        let state = context.inspect_err(no_sibling).map_or(State::Stopped(None), State::Waiting);
+        Self { state: Mutex::new(state), has_started: false.into() }
     }
 
-    /// Runs `work` with the second context current, and waits for it. `None` means that there is none.
-    pub(super) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<Option<T>> {
+    /// Runs `work` with its context current, and waits for it. `None` means that there is none.
+    pub(crate) fn run<T: Send>(
+        &self,
+        work: impl FnOnce(&dyn Sibling) -> T + Send,
+    ) -> Result<Option<T>> {
         let (reply, result) = mpsc::sync_channel(1);
-        let job: Job<'_> = Box::new(move || drop(reply.send(work())));
+        let job: Job<'_> = Box::new(move |context| drop(reply.send(work(context))));
         // SAFETY: what the job borrows outlives it, as `recv` returns only once it has run or is dropped.
         let job = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
         {
-            let mut state = lock(&self.0);
+            let mut state = lock(&self.state);
             if matches!(*state, State::Waiting(_)) {
                 state.start()?;
             }
             let State::Running(jobs, _) = &*state else { return Ok(None) };
+            self.has_started.store(true, Relaxed);
             drop(jobs.send(job));
         }
         Ok(Some(result.recv().expect("the worker's job panicked")))
     }
 
-    pub(super) fn is_running(&self) -> bool {
-        matches!(*lock(&self.0), State::Running(..))
+    pub(crate) fn has_started(&self) -> bool {
+        self.has_started.load(Relaxed)
     }
 
     /// Has a running worker do `work`, and does not wait.
-    pub(super) fn post(&self, work: impl FnOnce() + Send + 'static) {
-        if let State::Running(jobs, _) = &*lock(&self.0) {
+    pub(crate) fn post(&self, work: impl FnOnce(&dyn Sibling) + Send + 'static) {
+        if let State::Running(jobs, _) = &*lock(&self.state) {
             drop(jobs.send(Box::new(work)));
         }
     }
 
     /// Ends the thread once its jobs are done.
-    pub(super) fn stop(&self) {
-        let mut state = lock(&self.0);
+    pub(crate) fn stop(&self) {
+        let mut state = lock(&self.state);
         if let State::Running(jobs, thread) = std::mem::replace(&mut *state, State::Stopped(None)) {
             drop(jobs);
             *state = State::Stopped(thread.join().ok().flatten());
@@ -76,7 +88,7 @@ impl State {
         let serve = move || {
             let context = handed.recv().ok()?;
             drop(report.send(context.enter()));
-            queue.into_iter().for_each(|job| job());
+            queue.into_iter().for_each(|job| job(&*context));
             context.release();
             Some(context)
         };
@@ -90,4 +102,8 @@ impl State {
         }
         Ok(())
     }
+}
+
+fn no_sibling(error: &Error) {
+    log::warn!("another thread gets no OpenGL context: {error}");
 }
