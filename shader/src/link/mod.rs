@@ -16,7 +16,7 @@ mod varyings;
 use bumpalo::Bump;
 use describe::View;
 use lockstride_types::shader::{Code, Interface, Recipe, Shader, Stage, Type, survey};
-use portable::VULKAN_ONLY;
+pub(crate) use portable::VULKAN_ONLY;
 use rspirv::spirv::{BuiltIn, StorageClass};
 pub(crate) use unit::Unit;
 use varyings::Traffic;
@@ -64,10 +64,9 @@ pub(crate) fn link<'a>(
     let mut stages = Vec::new();
     for (index, mut unit) in units.into_iter().enumerate() {
         let flip = index + 1 == before_raster && unit.written(BuiltIn::Position) > 0;
+        let glsl = gl::translate(&unit, push_binding, flip, stages.last());
         let glsl =
-            gl::translate(unit.module.clone(), unit.stage, push_binding, flip, stages.last());
-        let refuse = |why| mistakes.add(unit.stage, format!("{}: {VULKAN_ONLY}: {why}", unit.file));
-        let glsl = glsl.map_err(refuse).ok()?;
+            glsl.map_err(|why| mistakes.add(unit.stage, format!("{}: {why}", unit.file))).ok()?;
         if before_raster > 1 {
             unit.module.split_built_in_blocks();
         }

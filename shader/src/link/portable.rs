@@ -8,7 +8,7 @@ use crate::error::Mistakes;
 use crate::spirv::Variable;
 
 /// How a message on a feature that OpenGL lacks begins.
-pub(super) const VULKAN_ONLY: &str = "this needs a Vulkan-only feature, which OpenGL 4.5 lacks";
+pub(crate) const VULKAN_ONLY: &str = "this needs a Vulkan-only feature, which OpenGL 4.5 lacks";
 
 /// Extensions that OpenGL 4.5 lacks, and that may leave no capability in SPIR-V to tell by.
 const UNMARKED: &[&str] = &[

@@ -71,7 +71,7 @@ impl Unit {
     }
 
     /// The components of a built-in output. Zero if the code does not use it.
-    pub(super) fn written(&self, wanted: BuiltIn) -> u32 {
+    pub(crate) fn written(&self, wanted: BuiltIn) -> u32 {
         let ty = self.built_in(StorageClass::Output, wanted);
         ty.map_or(0, |ty| self.reflect(ty, None, None).components())
     }

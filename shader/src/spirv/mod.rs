@@ -5,6 +5,7 @@ mod constants;
 mod copies;
 mod edit;
 mod formulas;
+mod opengl;
 mod products;
 mod sweep;
 mod usage;

@@ -10,7 +10,7 @@ use super::{Module, Target};
 impl Module {
     /// Outputs stay even if nothing writes them, since the next stage may read them. Vertex
     /// inputs stay until they are numbered, since an unread one still takes its location.
-    pub(super) fn sweep(&mut self) {
+    pub(crate) fn sweep(&mut self) {
         let is_vertex =
             self.ir.entry_points[0].operands[0] == Operand::ExecutionModel(ExecutionModel::Vertex);
         let mut live: HashSet<Word> = self.code().flat_map(ids).collect();

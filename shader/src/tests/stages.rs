@@ -172,3 +172,45 @@ fn both_backends_get_normalize_spelled_out() {
         assert_eq!(["inversesqrt(", "normalize("].map(|name| glsl.matches(name).count()), [2, 1]);
     });
 }
+
+#[test]
+fn opengl_stores_tessellation_levels_at_fixed_indices() {
+    let control = CONTROL.replace("p = 1;", "p = 1; gl_TessLevelOuter[gl_InvocationID] = 2;");
+    let sources =
+        all_stages().stage(Stage::TessControl, Source::Inline(format!("#version 450\n{control}")));
+    check(&sources, |shader| {
+        let indices =
+            shader.stages[1].glsl.split("gl_TessLevelOuter[").skip(1).map(|rest| &rest[..2]);
+        assert_eq!(Vec::from_iter(indices), ["0]", "1]", "2]", "3]"], "{}", shader.stages[1].glsl);
+    });
+}
+
+#[test]
+fn needs_and_the_output_of_a_control_stage_are_recorded() {
+    use lockstride_types::shader::Need::*;
+    check(&all_stages(), |shader| {
+        assert_eq!(shader.interface.needs, [Geometry, Tessellation, Isolines, LatePointSize]);
+        let stage = shader.interface.tessellation.unwrap();
+        assert_eq!((stage.patch_components, stage.total_components), (1, 13));
+    });
+}
+
+#[test]
+fn each_resource_knows_its_stages_and_whether_it_is_written() {
+    use lockstride_types::shader::{Route, Stages};
+    let both = "uniform U { vec4 u; }; buffer Read { vec4 r; };";
+    let vertex = format!("{both} void main() {{ gl_Position = u + r; }}");
+    let fragment = format!(
+        "{both} buffer Written {{ vec4 w; }}; uniform vec4 p;
+        layout(rgba8) readonly uniform image2D a; layout(rgba8) uniform image2D b;
+        void main() {{ w = u + p; imageStore(b, ivec2(0), imageLoad(a, ivec2(0))); }}"
+    );
+    check(&pair(&vertex, &fragment), |shader| {
+        let (resources, push) = (shader.interface.resources, shader.interface.push);
+        let [v, f] = [Stage::Vertex, Stage::Fragment].map(|stage| Stages::of(&[stage]));
+        let expected =
+            [(v.with(Stage::Fragment), false), (v, false), (f, true), (f, false), (f, true)];
+        assert_eq!(Vec::from_iter(resources.iter().map(|it| (it.stages, it.writes))), expected);
+        assert_eq!((push.route, push.stages), (Route::Constants, f));
+    });
+}
