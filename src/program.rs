@@ -44,6 +44,7 @@ use lockstride_core::Program;
 /// | `push` | A [`Block`](trait@crate::Block) type |
 /// | `bindings` | A [`Bindings`](trait@crate::Bindings) type, or a tuple of up to four |
 /// | `defines` | `{ LIGHTS: 4, TINT: "vec3(1.0)", SHADOWS }`; a bare name and `true` are 1 |
+/// | `structs` | GLSL structs and blocks to [write in Rust](#structs-from-glsl) |
 /// | `precompiled` | The path of a file that holds the compiled form |
 ///
 /// Each declaration becomes a unit struct that implements [`Program`],
@@ -56,6 +57,49 @@ use lockstride_core::Program;
 /// ```text
 /// LOCKSTRIDE_PRECOMPILE=1 cargo check --all-targets --features lockstride/glsl
 /// ```
+///
+/// # Structs from GLSL
+///
+/// `structs` declares the Rust side of a GLSL struct or block, padding included, next to the program.
+///
+/// ```
+/// # #[cfg(feature = "glsl")] {
+/// use lockstride::{Bindings, Uniform};
+///
+/// #[derive(Bindings)]
+/// struct Scene {
+///     frame: Uniform<Frame>,
+/// }
+///
+/// lockstride::program! {
+///     struct Lit {
+///         vertex: inline r"#version 450
+///             struct Light { vec3 toLight; bool on; };
+///             uniform Frame { float time; Light sun; } frame;
+///             uniform float scale = 2.0;
+///             void main() { gl_Position = vec4(frame.sun.toLight * scale, 1); }",
+///         push: PerDraw,
+///         bindings: Scene,
+///         structs: { Frame, push as PerDraw },
+///     }
+/// }
+///
+/// let frame = Frame { sun: Light { to_light: [0.0, 1.0, 0.0], on: 1 }, ..Frame::default() };
+/// assert_eq!((size_of_val(&frame), PerDraw::default().scale), (32, 2.0));
+/// # }
+/// ```
+///
+/// | Entry | Gives |
+/// |---|---|
+/// | `Frame` | The struct or block of that name, and the structs inside it |
+/// | `Frame as FrameData` | The same under another name |
+/// | `push as PerDraw` | All the `push` data that the code uses |
+/// | `Frame.sun as Sun` | The struct that a member holds, when one struct has two layouts |
+/// | `Light = other::Light` | No new struct: the others use this type |
+///
+/// Attributes and a visibility may come before an entry. Each struct is `repr(C)`, a
+/// [`Block`](trait@crate::Block), `Pod`, `Default`, `Debug` and `PartialEq`. A block that ends in an
+/// array with no length takes one, as in `Particles<64>`.
 #[macro_export]
 macro_rules! program {
     ($($declarations:tt)*) => {
@@ -72,8 +116,11 @@ pub trait Declared: Program {
 
 #[doc(hidden)]
 pub mod __program {
+    pub use bytemuck::{Pod, Zeroable, pod_read_unaligned};
     use lockstride_core::shader::Stage;
     pub use lockstride_shader_macro::program as expand;
+    pub use lockstride_types::block::size_of_u32;
+    pub use lockstride_types::shader::{Member, Origin, Type};
 
     #[derive(Debug)]
     pub struct Declaration {

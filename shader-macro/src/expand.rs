@@ -10,16 +10,23 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use crate::parse::{Declaration, Input};
-use crate::{Build, precompiled};
+use crate::{Build, precompiled, structs};
 
 pub(crate) fn expand(
     krate: &TokenTree,
     declaration: &Declaration,
     root: &Path,
-    build: Build,
+    mut build: Build,
 ) -> TokenStream {
     let Declaration { attributes, visibility, name, .. } = declaration;
-    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let conditions = declaration.conditions();
+    let structs = build.shader.as_ref().map(|it| structs::expand(krate, declaration, it.get()));
+    let structs = structs.transpose().unwrap_or_else(|error| {
+        build.errors.push(error);
+        build.shader = None;
+        None
+    });
+    let structs = structs.unwrap_or_else(|| structs::stand_ins(krate, declaration));
     let errors = declaration.errors.iter().chain(&build.errors).map(syn::Error::to_compile_error);
     let [input, push, bindings] = types(krate, declaration);
     let files: Vec<_> = build.files.iter().filter_map(|file| file.to_str()).collect();
@@ -39,7 +46,9 @@ pub(crate) fn expand(
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
         #visibility struct #name;
 
-        #(#conditions)*
+        #structs
+
+        #conditions
         const _: () = {
             #(#errors)*
 

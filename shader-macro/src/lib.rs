@@ -1,7 +1,8 @@
 //! The `program!` macro of lockstride: GLSL compiled and checked at build time.
 //!
 //! Use it through the `lockstride` crate. `parse` reads a declaration, `compile` or `precompiled`
-//! gives its code, and `expand` writes the type and the constants that run the matcher.
+//! gives its code, `expand` writes the type and the constants that run the matcher, and `structs`
+//! writes Rust structs for GLSL's.
 
 #[cfg(feature = "compiler")]
 mod compile;
@@ -9,6 +10,7 @@ mod expand;
 mod format2;
 mod parse;
 mod precompiled;
+mod structs;
 
 use std::env;
 use std::path::{Path, PathBuf};

@@ -3,11 +3,14 @@
 use std::path::Path;
 
 use lockstride_types::shader::{Source, Sources, Stage};
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Ident, Lit, LitStr, Result, Token, Type, Visibility, braced};
+
+use crate::structs;
 
 mod keyword {
     syn::custom_keyword!(dynamic);
@@ -39,6 +42,7 @@ pub(crate) struct Declaration {
     pub(crate) push: Option<Type>,
     pub(crate) bindings: Option<Type>,
     pub(crate) defines: Vec<(String, String)>,
+    pub(crate) structs: Vec<structs::Request>,
     pub(crate) precompiled: Option<LitStr>,
     pub(crate) errors: Vec<Error>,
 }
@@ -80,6 +84,7 @@ impl Parse for Declaration {
             push: None,
             bindings: None,
             defines: Vec::new(),
+            structs: Vec::new(),
             precompiled: None,
             errors: Vec::new(),
         };
@@ -110,6 +115,13 @@ impl Declaration {
         self.defines.iter().fold(sources, |sources, (name, value)| sources.define(name, value))
     }
 
+    /// The `cfg` attributes, which every item of the expansion needs.
+    pub(crate) fn conditions(&self) -> TokenStream {
+        let conditions =
+            self.attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        quote!(#(#conditions)*)
+    }
+
     fn entry(&mut self, input: ParseStream<'_>, seen: &mut Vec<Ident>) -> Result<()> {
         let key = input.call(Ident::parse_any)?;
         if seen.contains(&key) {
@@ -122,6 +134,7 @@ impl Declaration {
             "push" => self.push = Some(input.parse()?),
             "bindings" => self.bindings = Some(input.parse()?),
             "defines" => self.defines = defines(input)?,
+            "structs" => self.structs = structs::parse(input)?,
             "precompiled" => self.precompiled = Some(input.parse()?),
             name => match STAGES.iter().find(|&&(key, _)| key == name) {
                 Some(&(_, stage)) => self.stages.push(StageSource::parse(stage, input)?),
@@ -195,7 +208,7 @@ fn unknown_key(key: &Ident) -> Error {
     let stages = STAGES.map(|(key, _)| key).join("`, `");
     let message = format!(
         "unknown key `{key}`\nhelp: the keys are `{stages}`, \
-         `input`, `push`, `bindings`, `defines` and `precompiled`"
+         `input`, `push`, `bindings`, `defines`, `structs` and `precompiled`"
     );
     Error::new(key.span(), message)
 }

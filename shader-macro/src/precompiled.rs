@@ -48,6 +48,9 @@ fn read(declaration: &Declaration, root: &Path, file: &Path) -> Result<Build, St
         _ => format!("cannot be read: {error}"),
     })?;
     let shader = match stored::format(&bytes) {
+        Some(("2", _)) if !declaration.structs.is_empty() => {
+            return Err("has format 2, which lacks the layouts that `structs` needs".into());
+        }
         Some(("2", text)) => format2::read(declaration, root, text)?,
         _ => stored::load(&bytes)?,
     };

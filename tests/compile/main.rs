@@ -1,4 +1,4 @@
-//! Tests that need no driver. Legal forms are the modules below, so they pass by compiling;
+//! Tests of what builds. Legal forms are the modules below, so they pass by compiling;
 //! each file under `fail/` must be refused with the message in the `.stderr` beside it.
 //!
 //! `TRYBUILD=overwrite cargo test --test compile` records the messages again.

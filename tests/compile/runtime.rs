@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use lockstride::runtime::{self, Source, Stage};
+use lockstride::runtime::{self, Source, Sources, Stage};
 use lockstride::{Block, Compiled, program};
 
 #[derive(Block)]
@@ -50,4 +50,56 @@ fn a_broken_edit_says_where_and_what_to_watch() {
     let error = runtime::compile::<Tinted>(&sources).unwrap_err();
     assert!(error.to_string().contains("broken.frag:3"), "{error}");
     assert!(error.files().contains(&file));
+}
+
+#[test]
+fn a_running_program_saves_what_the_build_would() {
+    assert_eq!(runtime::save(runtime::reload(Tinted).unwrap()), runtime::save(Tinted));
+}
+
+#[test]
+fn a_saved_program_is_stale_after_any_change_that_matters() {
+    let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let sources = |folder: &Path| {
+        let main = Source::File { path: folder.join("a.comp"), name: "a.comp".into() };
+        Sources::new("A").directory(folder).stage(Stage::Compute, main).define("N", "1")
+    };
+    let main = "#version 450\n#include \"b.glsl\"\n";
+    fs::write(first.path().join("a.comp"), main).unwrap();
+    fs::write(first.path().join("b.glsl"), "void main() {}").unwrap();
+    let file = runtime::save(runtime::compile::<Tinted>(&sources(first.path())).unwrap());
+    let saved = runtime::load::<Tinted>(&file).unwrap();
+    assert_eq!(saved.files(), ["a.comp", "b.glsl"].map(Path::new));
+
+    // Another checkout, as Windows makes one.
+    let (folder, same) = (second.path(), sources(second.path()));
+    fs::write(folder.join("a.comp"), format!("\u{feff}{}", main.replace('\n', "\r\n"))).unwrap();
+    assert!(saved.is_stale(&same), "an include is missing");
+    fs::write(folder.join("b.glsl"), "void main() {}").unwrap();
+    assert!(!saved.is_stale(&same));
+
+    assert!(saved.is_stale(&same.clone().define("M", "1")));
+    assert!(saved.is_stale(&same.clone().stage(Stage::Compute, Source::Inline(main.into()))));
+    assert!(
+        saved.is_stale(
+            &same.clone().stage(Stage::Compute, Source::file(first.path().join("a.comp")))
+        )
+    );
+    fs::write(folder.join("b.glsl"), "void main() { }").unwrap();
+    assert!(saved.is_stale(&same));
+}
+
+#[test]
+fn many_threads_compile_permutations_at_once() {
+    let permutation = |number: u32| {
+        let mut sources = runtime::sources(Tinted);
+        sources.defines[0].1 = format!("{number}.0");
+        runtime::save(runtime::compile::<Tinted>(&sources).unwrap())
+    };
+    let together = std::thread::scope(|scope| {
+        let jobs = Vec::from_iter((0..16).map(|number| scope.spawn(move || permutation(number))));
+        Vec::from_iter(jobs.into_iter().map(|job| job.join().unwrap()))
+    });
+    assert_eq!(together, Vec::from_iter((0..16).map(permutation)));
+    assert_ne!(together[0], together[1]);
 }

@@ -101,7 +101,6 @@ fn draw_tinted(device: &Device, pipeline: &Pipeline<Tinted>) -> Result<Image> {
     Image::draw(device, [2, 2], |pass| pass.bind(pipeline)?.push(&paint)?.draw(&cover).map(drop))
 }
 
-/// If a change to the compiler's output breaks this, raise the format's version.
 fn a_precompiled_program_draws(device: &Device) -> Outcome {
     let pipeline = device.pipeline(Tinted, &rgba8())?;
     assert_filled(draw_tinted(device, &pipeline)?, [51, 102, 153, 255]);

@@ -8,6 +8,9 @@ mod interfaces;
 #[cfg(feature = "runtime-glsl")]
 mod random_blocks;
 mod stages;
+mod stored;
+#[cfg(feature = "glsl")]
+mod structs;
 mod topologies;
 mod vertex;
 

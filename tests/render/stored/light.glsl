@@ -1,0 +1,1 @@
+uniform Light { vec4 unused; vec4 ambient; } light;
