@@ -51,8 +51,7 @@ impl Writer<'_> {
             let size = size as usize;
             quote!(::core::mem::size_of::<#ty>() == #size)
         });
-        let misaligned =
-            format!("a type inside `{rust}` is aligned more than GLSL's layout allows");
+        let misaligned = format!("a type inside `{rust}` has the wrong size or alignment for GLSL");
 
         let declarations = fields.iter().map(|Field { name, ty, member }| match member {
             Some(Member { name: glsl, offset, .. }) => {
