@@ -1,4 +1,5 @@
-//! The entry points that glow lacks, or wraps too narrowly, from the same loader.
+//! The entry points that glow lacks or wraps too narrowly, and those of every draw, which its
+//! wrappers would slow.
 
 use std::ffi::{CStr, c_char, c_void};
 
@@ -33,6 +34,7 @@ macro_rules! calls {
 // A `usize` in place of a pointer is an offset into a bound buffer.
 calls! {
     bind_buffer_range = c"glBindBufferRange"(u32, u32, u32, isize, isize);
+    bind_texture_unit = c"glBindTextureUnit"(u32, u32);
     clear_named_buffer_sub_data = c"glClearNamedBufferSubData"(u32, u32, isize, isize, u32, u32, *const c_void);
     clear_tex_image = c"glClearTexImage"(u32, i32, u32, u32, *const c_void);
     clip_control = c"glClipControl"(u32, u32);
@@ -60,6 +62,8 @@ calls! {
     provoking_vertex = c"glProvokingVertex"(u32);
     texture_storage_2d_multisample = c"glTextureStorage2DMultisample"(u32, i32, u32, i32, i32, u8);
     texture_view = c"glTextureView"(u32, u32, u32, u32, u32, u32, u32, u32);
+    vertex_array_element_buffer = c"glVertexArrayElementBuffer"(u32, u32);
+    vertex_array_vertex_buffer = c"glVertexArrayVertexBuffer"(u32, u32, u32, isize, i32);
     vertex_array_vertex_buffers = c"glVertexArrayVertexBuffers"(u32, u32, i32, *const u32, *const isize, *const i32);
 }
 

@@ -63,7 +63,7 @@ pub(crate) unsafe fn bind(
             match *entry {
                 Entry::Sampled(texture, sampler) => {
                     let unit = units.take(Class::Sampled, 1);
-                    gpu.bind_texture_unit(unit, Texture::get(texture).raw());
+                    (gpu.calls.bind_texture_unit)(unit, Texture::get(texture).name.raw());
                     if std::mem::replace(&mut samplers.0[unit as usize], sampler) != sampler {
                         gpu.bind_sampler(
                             unit,

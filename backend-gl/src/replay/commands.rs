@@ -2,12 +2,11 @@
 //!
 //! Every `unsafe fn` here needs the context to be current, and a list that the core checked.
 
-use std::num::NonZeroU32;
 use std::ptr;
 use std::slice::Iter;
 
 use glow::{HasContext, NativeBuffer, NativeVertexArray};
-use lockstride_core::driver::{BufferRange, Command, DrawCall, List, Run};
+use lockstride_core::driver::{BufferRange, Command, DrawCall, Handle, List, Run};
 use lockstride_core::{IndexType, MAX_STREAMS, Rect};
 
 use super::multi_draw::MultiDraw;
@@ -22,6 +21,7 @@ use crate::{buffer, convert};
 pub(super) struct Binder {
     shadow: Shadow,
     samplers: BoundSamplers,
+    indices: IndexType,
     /// The vertex arrays that this list has used.
     arrays: Vec<NativeVertexArray>,
     multi: MultiDraw,
@@ -30,7 +30,13 @@ pub(super) struct Binder {
 impl Binder {
     pub(super) fn new() -> Self {
         let (arrays, multi) = Default::default();
-        Self { shadow: Shadow::UNKNOWN, samplers: BoundSamplers::UNKNOWN, arrays, multi }
+        Self {
+            shadow: Shadow::UNKNOWN,
+            samplers: BoundSamplers::UNKNOWN,
+            indices: IndexType::U32,
+            arrays,
+            multi,
+        }
     }
 
     pub(super) fn shadow(&mut self) -> &mut Shadow {
@@ -75,55 +81,22 @@ impl Binder {
         list: &List,
         mut rest: Iter<'a, Command>,
     ) -> Iter<'a, Command> {
-        let (mode, merges, mut ty) = (pipeline.mode, pipeline.merges, IndexType::U32);
-        let array = pipeline.array().unwrap_or(NativeVertexArray(NonZeroU32::MAX));
+        let array = pipeline.array().map_or(0, |array| array.0.get());
         loop {
             let here = rest.clone();
             let Some(command) = rest.next() else { return rest };
             // SAFETY: the caller's contract.
             unsafe {
                 match *command {
-                    // OpenGL's multi-draws have no instances.
-                    Command::DrawIndexed(DrawCall {
-                        first,
-                        count,
-                        base_vertex,
-                        first_instance: 0,
-                        instances: 1,
-                    }) => match Run::may_start(true, &rest) && merges {
-                        true => rest = self.multi.draw(gpu, mode, Some(ty), here),
-                        false => (gpu.calls.draw_elements_base_vertex)(
-                            mode,
-                            count as i32,
-                            convert::index_type(ty),
-                            (first * ty.size()) as usize,
-                            base_vertex,
-                        ),
-                    },
-                    Command::DrawIndexed(DrawCall {
-                        first,
-                        count,
-                        base_vertex,
-                        first_instance,
-                        instances,
-                    }) => {
-                        let (ty, offset) = (convert::index_type(ty), (first * ty.size()) as i32);
-                        gpu.draw_elements_instanced_base_vertex_base_instance(
-                            mode,
-                            count as i32,
-                            ty,
-                            offset,
-                            instances as i32,
-                            base_vertex,
-                            first_instance,
-                        );
+                    Command::DrawIndexed(ref call) => {
+                        rest = self.draw_indexed(gpu, pipeline, call, here, rest)
                     }
                     Command::Draw(DrawCall { first, count, first_instance, instances, .. }) => {
                         let is_single = (first_instance, instances) == (0, 1);
-                        match Run::may_start(false, &rest) && merges && is_single {
-                            true => rest = self.multi.draw(gpu, mode, None, here),
+                        match Run::may_start(false, &rest) && pipeline.merges && is_single {
+                            true => rest = self.multi.draw(gpu, pipeline.mode, None, here),
                             false => gpu.draw_arrays_instanced_base_instance(
-                                mode,
+                                pipeline.mode,
                                 first as i32,
                                 count as i32,
                                 instances as i32,
@@ -131,33 +104,40 @@ impl Binder {
                             ),
                         }
                     }
-                    Command::PushFrom { size, offset, buffer } => {
-                        group::bind_range(
-                            gpu,
-                            glow::UNIFORM_BUFFER,
-                            PUSH_UNIT,
-                            BufferRange { buffer, offset, size: size.into() },
-                        );
-                    }
+                    // Pushes and draws mostly alternate, and this saves them trips through the match.
+                    Command::PushFrom { mut size, mut offset, mut buffer } => loop {
+                        let range = BufferRange { buffer, offset, size: size.into() };
+                        group::bind_range(gpu, glow::UNIFORM_BUFFER, PUSH_UNIT, range);
+                        let mut after = rest.clone();
+                        let Some(Command::DrawIndexed(call)) = after.next() else { break };
+                        rest = self.draw_indexed(gpu, pipeline, call, rest, after);
+                        let mut after = rest.clone();
+                        let Some(&Command::PushFrom { size: s, offset: o, buffer: b }) =
+                            after.next()
+                        else {
+                            break;
+                        };
+                        (size, offset, buffer, rest) = (s, o, b, after);
+                    },
                     Command::BindVertices { stream, offset, buffer } => {
-                        let (buffer, stride) = (
-                            buffer::name(buffer).get().map(NativeBuffer),
-                            pipeline.strides[usize::from(stream)],
-                        );
-                        gpu.vertex_array_vertex_buffer(
-                            array,
-                            stream.into(),
-                            buffer,
-                            offset as i32,
-                            stride,
-                        );
+                        let (bind, buffer) =
+                            (gpu.calls.vertex_array_vertex_buffer, buffer::name(buffer));
+                        let stride = pipeline.strides[usize::from(stream)];
+                        bind(array, stream.into(), buffer.raw(), offset as isize, stride);
+                        // A change of mesh goes on with its indices and its draw.
+                        if let [
+                            Command::BindIndices { ty, buffer },
+                            Command::DrawIndexed(call),
+                            after @ ..,
+                        ] = rest.as_slice()
+                        {
+                            self.bind_indices(gpu, array, *ty, *buffer);
+                            rest.next();
+                            rest = self.draw_indexed(gpu, pipeline, call, rest, after.iter());
+                        }
                     }
-                    Command::BindIndices { ty: new, buffer } => {
-                        gpu.vertex_array_element_buffer(
-                            array,
-                            buffer::name(buffer).get().map(NativeBuffer),
-                        );
-                        ty = new;
+                    Command::BindIndices { ty, buffer } => {
+                        self.bind_indices(gpu, array, ty, buffer)
                     }
                     Command::BindGroup { set, group, .. } => {
                         group::bind(
@@ -168,10 +148,52 @@ impl Binder {
                         );
                     }
                     Command::BindPipeline { .. } => return here,
-                    _ => self.rare_command(gpu, list, command, Some((pipeline, ty))),
+                    _ => self.rare_command(gpu, list, command, Some(pipeline)),
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn bind_indices(&mut self, gpu: &Gpu, array: u32, ty: IndexType, buffer: Handle) {
+        self.indices = ty;
+        // SAFETY: the caller's contract.
+        unsafe { (gpu.calls.vertex_array_element_buffer)(array, buffer::name(buffer).raw()) }
+    }
+
+    /// `here` starts with the call, and `rest` after it. Returns what is left to do.
+    #[inline(always)]
+    unsafe fn draw_indexed<'a>(
+        &mut self,
+        gpu: &Gpu,
+        pipeline: &Pipeline,
+        &DrawCall { first, count, base_vertex, first_instance, instances }: &DrawCall,
+        here: Iter<'a, Command>,
+        rest: Iter<'a, Command>,
+    ) -> Iter<'a, Command> {
+        let (mode, ty) = (pipeline.mode, self.indices);
+        let (count, kind, offset) = (count as i32, convert::index_type(ty), first * ty.size());
+        // SAFETY: the caller's contract.
+        unsafe {
+            // OpenGL's multi-draws have no instances.
+            if (first_instance, instances) != (0, 1) {
+                gpu.draw_elements_instanced_base_vertex_base_instance(
+                    mode,
+                    count,
+                    kind,
+                    offset as i32,
+                    instances as i32,
+                    base_vertex,
+                    first_instance,
+                );
+            } else if Run::may_start(true, &rest) && pipeline.merges {
+                return self.multi.draw(gpu, mode, Some(ty), here);
+            } else {
+                let draw = gpu.calls.draw_elements_base_vertex;
+                draw(mode, count, kind, offset as usize, base_vertex);
+            }
+        }
+        rest
     }
 
     unsafe fn bind_pipeline(&mut self, gpu: &Gpu, pipeline: &Pipeline) {
@@ -195,7 +217,7 @@ impl Binder {
         gpu: &Gpu,
         list: &List,
         command: &Command,
-        bound: Option<(&Pipeline, IndexType)>,
+        bound: Option<&Pipeline>,
     ) {
         let bound = || bound.expect("the core binds a pipeline first");
         let sides = |Rect { origin: [x, y], size: [width, height] }| {
@@ -205,7 +227,7 @@ impl Binder {
         unsafe {
             match *command {
                 Command::BindEntries { set, start, end } => {
-                    let units = bound().0.units[usize::from(set)];
+                    let units = bound().units[usize::from(set)];
                     group::bind(
                         gpu,
                         &list.entries[start as usize..end as usize],
@@ -214,7 +236,7 @@ impl Binder {
                     );
                 }
                 Command::DrawIndirect { indexed, count, buffer, offset } => {
-                    let ((pipeline, ty), offset, count) = (bound(), offset as usize, count as i32);
+                    let (pipeline, offset, count) = (bound(), offset as usize, count as i32);
                     gpu.bind_buffer(
                         glow::DRAW_INDIRECT_BUFFER,
                         buffer::name(buffer).get().map(NativeBuffer),
@@ -222,7 +244,7 @@ impl Binder {
                     match indexed {
                         true => (gpu.calls.multi_draw_elements_indirect)(
                             pipeline.mode,
-                            convert::index_type(ty),
+                            convert::index_type(self.indices),
                             offset,
                             count,
                             0,

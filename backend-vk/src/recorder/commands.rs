@@ -74,21 +74,22 @@ impl Binder {
         self.raw = step.raw;
         let (gpu, raw, push) = (&**step.gpu, step.raw, list.push.as_ptr());
         let mut pipeline: Option<&Pipeline> = None;
-        let (mut layout, mut point, mut merges) =
-            (vk::PipelineLayout::null(), vk::PipelineBindPoint::GRAPHICS, false);
+        let (mut layout, mut point) = (vk::PipelineLayout::null(), vk::PipelineBindPoint::GRAPHICS);
+        let merges = |pipeline: Option<&Pipeline>| pipeline.is_some_and(|it| it.merges);
         let (mut rest, mut push_stages) = (commands.iter(), vk::ShaderStageFlags::empty());
         // `here` starts with the call, and `rest` after it. Returns what is left to do.
-        let draw_indexed = |this: &Self, call: &DrawCall, here, rest: Iter<'a, Command>, merges| {
-            let DrawCall { first, count, base_vertex, first_instance, instances } = *call;
-            // SAFETY: as below.
-            unsafe {
-                if Run::may_start(true, &rest) && merges {
-                    return this.multi_draw(here);
+        let draw_indexed =
+            |call: &DrawCall, here, rest: Iter<'a, Command>, pipeline: Option<&Pipeline>| {
+                let DrawCall { first, count, base_vertex, first_instance, instances } = *call;
+                // SAFETY: as below.
+                unsafe {
+                    if Run::may_start(true, &rest) && merges(pipeline) {
+                        return multi_draw(gpu, raw, here);
+                    }
+                    gpu.cmd_draw_indexed(raw, count, instances, first, base_vertex, first_instance);
                 }
-                gpu.cmd_draw_indexed(raw, count, instances, first, base_vertex, first_instance);
-            }
-            rest
-        };
+                rest
+            };
         loop {
             let here = rest.clone();
             let Some(command) = rest.next() else { return Ok(()) };
@@ -96,23 +97,27 @@ impl Binder {
             unsafe {
                 match *command {
                     Command::DrawIndexed(ref call) => {
-                        rest = draw_indexed(self, call, here, rest, merges)
+                        rest = draw_indexed(call, here, rest, pipeline)
                     }
                     Command::Draw(DrawCall { first, count, first_instance, instances, .. }) => {
-                        match Run::may_start(false, &rest) && merges {
-                            true => rest = self.multi_draw(here),
+                        match Run::may_start(false, &rest) && merges(pipeline) {
+                            true => rest = multi_draw(gpu, raw, here),
                             false => gpu.cmd_draw(raw, count, instances, first, first_instance),
                         }
                     }
-                    Command::Push { size, offset } => {
+                    // Pushes and draws mostly alternate, and this saves them trips through the match.
+                    Command::Push { mut size, mut offset } => loop {
                         let bytes = slice::from_raw_parts(push.add(offset), size as usize);
                         gpu.cmd_push_constants(raw, layout, push_stages, 0, bytes);
-                        // A draw nearly always follows, and this saves it a trip through the match.
                         let mut after = rest.clone();
-                        if let Some(Command::DrawIndexed(call)) = after.next() {
-                            rest = draw_indexed(self, call, rest, after, merges);
-                        }
-                    }
+                        let Some(Command::DrawIndexed(call)) = after.next() else { break };
+                        rest = draw_indexed(call, rest, after, pipeline);
+                        let mut after = rest.clone();
+                        let Some(&Command::Push { size: s, offset: o }) = after.next() else {
+                            break;
+                        };
+                        (size, offset, rest) = (s, o, after);
+                    },
                     Command::BindVertices { stream, offset, buffer } => {
                         gpu.cmd_bind_vertex_buffers(
                             raw,
@@ -128,6 +133,11 @@ impl Binder {
                             0,
                             convert::index_type(ty),
                         );
+                        // They are bound last, just ahead of their draw.
+                        let mut after = rest.clone();
+                        if let Some(Command::DrawIndexed(call)) = after.next() {
+                            rest = draw_indexed(call, rest, after, pipeline);
+                        }
                     }
                     Command::BindGroup { set, group, .. } => {
                         let bound = &mut self.groups[usize::from(set) % MAX_GROUPS];
@@ -144,8 +154,7 @@ impl Binder {
                     Command::BindPipeline { kept, pipeline: handle, .. } => {
                         let new: &Pipeline = handle.get();
                         self.bind_pipeline(pipeline.replace(new), new, kept);
-                        (layout, point, push_stages, merges) =
-                            (new.layout.raw, new.point, new.push_stages, new.merges);
+                        (layout, point, push_stages) = (new.layout.raw, new.point, new.push_stages);
                     }
                     _ => self.rare_command(list, command, pipeline)?,
                 }
@@ -174,41 +183,6 @@ impl Binder {
                 }
             }
         }
-    }
-
-    /// Makes one multi-draw of the draws that `commands` start with, and returns the others.
-    #[inline(never)]
-    unsafe fn multi_draw<'a>(&self, commands: Iter<'a, Command>) -> Iter<'a, Command> {
-        let (run, rest) = Run::split(commands);
-        let multi = self.gpu.multi_draw.as_ref().expect("only then do pipelines merge").fp();
-        let DrawCall { first_instance, instances, .. } = *run.first();
-        let most = match instances > 1 && self.gpu.is_lavapipe() {
-            // lavapipe draws an instance of every draw before the next instance, which reorders blends.
-            true => 1,
-            false => batch_size(self.gpu.physical.features.multi_draws),
-        };
-        for batch in run.batches(most) {
-            let (raw, count, calls) = (self.raw, batch.calls().len() as u32, batch.as_ptr());
-            // SAFETY: each call starts like Vulkan's.
-            unsafe {
-                if run.is_indexed() {
-                    let (draw, no_offset) = (multi.cmd_draw_multi_indexed_ext, std::ptr::null());
-                    draw(
-                        raw,
-                        count,
-                        calls.cast(),
-                        instances,
-                        first_instance,
-                        Run::STRIDE,
-                        no_offset,
-                    );
-                } else {
-                    let draw = multi.cmd_draw_multi_ext;
-                    draw(raw, count, calls.cast(), instances, first_instance, Run::STRIDE);
-                }
-            }
-        }
-        rest
     }
 
     /// Out of line, to keep the loop over draws in registers.
@@ -300,6 +274,37 @@ impl Binder {
         }
         Ok(())
     }
+}
+
+/// Makes one multi-draw of the draws that `commands` start with, and returns the others.
+#[inline(never)]
+unsafe fn multi_draw<'a>(
+    gpu: &Gpu,
+    raw: vk::CommandBuffer,
+    commands: Iter<'a, Command>,
+) -> Iter<'a, Command> {
+    let (run, rest) = Run::split(commands);
+    let multi = gpu.multi_draw.as_ref().expect("only then do pipelines merge").fp();
+    let DrawCall { first_instance, instances, .. } = *run.first();
+    let most = match instances > 1 && gpu.is_lavapipe() {
+        // lavapipe draws an instance of every draw before the next instance, which reorders blends.
+        true => 1,
+        false => batch_size(gpu.physical.features.multi_draws),
+    };
+    for batch in run.batches(most) {
+        let (count, calls) = (batch.calls().len() as u32, batch.as_ptr());
+        // SAFETY: each call starts like Vulkan's.
+        unsafe {
+            if run.is_indexed() {
+                let (draw, no_offset) = (multi.cmd_draw_multi_indexed_ext, std::ptr::null());
+                draw(raw, count, calls.cast(), instances, first_instance, Run::STRIDE, no_offset);
+            } else {
+                let draw = multi.cmd_draw_multi_ext;
+                draw(raw, count, calls.cast(), instances, first_instance, Run::STRIDE);
+            }
+        }
+    }
+    rest
 }
 
 /// Vulkan wants fewer draws than its limit, not as many.
