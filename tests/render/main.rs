@@ -29,6 +29,7 @@ mod specialized;
 mod windows;
 
 mod allocations;
+mod binding_points;
 mod buffers;
 mod compute;
 mod conventions;
@@ -51,6 +52,7 @@ mod misuse;
 mod model;
 mod pacing;
 mod passes;
+mod pipeline_cache;
 mod platforms;
 mod probe;
 mod samplers;

@@ -5,6 +5,7 @@ use std::thread;
 
 use lockstride::*;
 
+use crate::fixtures::stamp::*;
 use crate::fixtures::*;
 use crate::harness::*;
 
@@ -12,6 +13,10 @@ on_both_backends!(
     encoders_record_side_by_side,
     an_encoder_moves_between_threads,
     a_loader_thread_works_while_frames_are_submitted,
+    a_thread_makes_a_material_while_the_device_is_blocked,
+    threads_make_pipelines_while_the_device_draws,
+    making_a_pipeline_elsewhere_runs_no_shader,
+    a_thread_makes_pipelines_for_every_kind_of_target,
 );
 
 /// What may cross threads.
@@ -104,6 +109,99 @@ fn a_loader_thread_works_while_frames_are_submitted(device: &Device) -> Outcome 
     device.wait()?;
     assert_eq!((count, device.memory().objects), (60, 0));
     Ok(())
+}
+
+fn a_thread_makes_a_material_while_the_device_is_blocked(device: &Device) -> Outcome {
+    let (textured, group) = elsewhere(device, |loader| -> Result<_> {
+        let desc = TextureDesc::sampled(Format::Rgba8Unorm, [2, 1]);
+        let texture = loader.texture_with(&desc, &[rgba8(RED), rgba8(GREEN)])?;
+        let source = Sampler2D::new(&texture, &loader.sampler(&SamplerDesc::NEAREST)?);
+        Ok((loader.pipeline(Textured, &rgba8_desc())?, loader.group(&Source { source })?))
+    })?;
+    let image = Image::draw(device, [4, 1], |pass| {
+        pass.bind(&textured)?.group(&group)?.draw(Draw::count(3)).map(drop)
+    })?;
+    assert_result_eq!(image.pixels, [RED, RED, GREEN, GREEN].map(rgba8));
+    Ok(())
+}
+
+fn threads_make_pipelines_while_the_device_draws(device: &Device) -> Outcome {
+    let (loader, (sender, made)) = (&device.loader(), mpsc::channel());
+    let mut count = 0;
+    thread::scope(|scope| {
+        // More than OpenGL has compilers for, so that some wait their turn.
+        for (thread, sender) in std::iter::repeat_n(sender, 10).enumerate() {
+            let values = [1, 2].map(|round| 10 * thread as u32 + round);
+            scope.spawn(move || {
+                values.map(|value| drop(sender.send((value, stamp(loader, value)))))
+            });
+        }
+        made.into_iter().try_for_each(|(value, stamp)| {
+            count += 1;
+            assert_stamps(device, &stamp?, value)
+        })
+    })?;
+    device.wait()?;
+    assert_eq!((count, device.memory().objects), (20, 0));
+    Ok(())
+}
+
+/// OpenGL's compilers draw and dispatch nothing with each, to have the driver finish it.
+fn making_a_pipeline_elsewhere_runs_no_shader(device: &Device) -> Outcome {
+    let sums = device.buffer(&[0])?;
+    let group = device.group(&Operands::new(&device.buffer(&[1])?, &sums))?;
+    for expected in [1, 4] {
+        let made = elsewhere(device, |it| it.pipeline(Accumulate, &PipelineDesc::compute()))?;
+        let mut encoder = device.encoder();
+        encoder.compute(&made)?.group(&group)?.dispatch([1; 3])?;
+        assert_result_eq!(read_buffer(device, encoder, &sums)?, [expected]);
+    }
+    Ok(())
+}
+
+/// Those draws must be valid too.
+fn a_thread_makes_pipelines_for_every_kind_of_target(device: &Device) -> Outcome {
+    use Format::*;
+    let plot = elsewhere(device, |loader| {
+        let blended = PipelineDesc::new(TargetFormats::new([Bgra8Srgb, Depth32FloatStencil8]));
+        let sampled = PipelineDesc::new(TargetFormats::new([Rgba8Unorm]).with_samples(4));
+        let shadow = PipelineDesc::new(TargetFormats::new([Depth32Float]));
+        for desc in [blended.blend(Blend::ALPHA), sampled, shadow] {
+            loader.pipeline(Flat, &desc)?;
+        }
+        loader.pipeline(Plot, &row_desc())
+    })?;
+    let vertices = device.buffer(&numbers([5; 8]))?;
+    let row = draw_row(device, device.encoder(), |it| it.bind(&plot)?.draw(&vertices).map(drop))?;
+    assert_result_eq!(row, [5; 8]);
+    Ok(())
+}
+
+#[test]
+fn dropping_the_device_stops_compiling_threads_with_an_error() {
+    for backend in BACKENDS {
+        let errors = DriverErrors::default();
+        let device = open(backend, &errors.watch(DeviceDesc::default().pipeline_cache([])));
+        let (sender, started) = mpsc::sync_channel(0);
+        let threads = [(); 3].map(|()| {
+            let (loader, sender) = (device.loader(), sender.clone());
+            thread::spawn(move || -> Result<()> {
+                loop {
+                    let tint = Tint::new(&loader.buffer(&[RED])?);
+                    let made = (stamp(&loader, 1)?, loader.sampler(&SamplerDesc::LINEAR)?);
+                    drop((made, loader.group(&tint)?, loader.pipeline_cache()?));
+                    let _ = sender.send(());
+                }
+            })
+        });
+        drop(sender);
+        started.iter().take(9).for_each(|()| device.poll().unwrap());
+        drop((started, device));
+        for thread in threads {
+            assert_fails(thread.join().unwrap(), ErrorKind::DeviceLost, &["dropped"]);
+        }
+        errors.assert_none();
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What the OpenGL backend calls, where the drivers at hand draw the same picture either way.
 
 mod barriers;
+mod programs;
 mod spy;
 
 use lockstride::gl::interop::raw_texture;

@@ -24,6 +24,8 @@ pub(super) enum Fault {
     LostBarrier(usize),
     /// No framebuffer is complete.
     Incomplete,
+    /// This call does nothing.
+    Ignored(&'static str),
     /// This call does nothing, and leaves `GL_OUT_OF_MEMORY`.
     NoMemoryFor(&'static str),
 }
@@ -37,22 +39,33 @@ struct State {
 }
 
 thread_local! {
-    // An adopted context is called on its device's thread alone.
+    // No test of a spied device makes pipelines or samplers on another thread.
     static STATE: RefCell<State> = RefCell::default();
 }
 
 pub(super) fn open() -> std::result::Result<Device, Box<dyn std::error::Error>> {
+    open_as(&DeviceDesc::default())
+}
+
+pub(super) fn open_as(desc: &DeviceDesc) -> crate::common::Result<Device> {
+    adopt(desc, |name, real| {
+        let Some((name, spy)) = spy_for(name) else { return real };
+        STATE.with_borrow_mut(|state| state.real.insert(name, real));
+        spy
+    })
+}
+
+/// `replace` is given each function with its name, and returns it or one of the same signature.
+pub(super) fn adopt(
+    desc: &DeviceDesc,
+    replace: impl Fn(&str, *const c_void) -> *const c_void,
+) -> crate::common::Result<Device> {
     let context = Rc::new(Context::new()?);
     let held = context.clone();
     let make_current = move || held.make_current().map_err(|e| Error::new(ErrorKind::Driver, e));
-    let load = |name: &std::ffi::CStr| {
-        let real = context.function(name);
-        let Some((name, spy)) = name.to_str().ok().and_then(spy_for) else { return real };
-        STATE.with_borrow_mut(|state| state.real.insert(name, real));
-        spy
-    };
+    let load = |name: &std::ffi::CStr| replace(&name.to_string_lossy(), context.function(name));
     // SAFETY: each spy has its function's signature, and `make_current` keeps the context alive.
-    Ok(unsafe { adopt_context(make_current, load, &DeviceDesc::default()) }?)
+    Ok(unsafe { adopt_context(make_current, load, desc) }?)
 }
 
 /// The calls that `work` makes, with `fault` planted meanwhile.
@@ -78,6 +91,7 @@ pub(super) fn note(name: &'static str, args: Vec<u64>) -> Option<u32> {
             (Some(Fault::Incomplete), "glCheckNamedFramebufferStatus") => {
                 return Some(glow::FRAMEBUFFER_UNSUPPORTED);
             }
+            (Some(Fault::Ignored(call)), _) if call == name => return Some(0),
             (Some(Fault::NoMemoryFor(call)), _) if call == name => {
                 state.out_of_memory = true;
                 return Some(0);
@@ -147,10 +161,12 @@ spies! {
     glGetCompressedTextureSubImage(texture, mip, x, y, z, w, h, d, size, data: usize);
     glGetError() -> u32;
     glGetTextureSubImage(texture, mip, x, y, z, w, h, d, format, ty, size, data: usize);
+    glLinkProgram(program);
     glMemoryBarrier(bits);
     glMultiDrawArrays(mode, firsts: usize, counts: usize, draws);
     glMultiDrawElementsBaseVertex(mode, counts: usize, ty, offsets: usize, draws, bases: usize);
     glNamedFramebufferTextureLayer(framebuffer, point, texture, mip, layer);
+    glProgramBinary(program, format, binary: usize, length);
     glTextureSubImage3D(texture, mip, x, y, z, w, h, d, format, ty, data: usize);
     glVertexArrayElementBuffer(array, buffer);
     glVertexArrayVertexBuffers(array, first, count, buffers: usize, offsets: usize, strides: usize);

@@ -34,6 +34,7 @@ unsafe impl Driver for Probed {
     }
 
     unsafe fn factory(&self, cache: Option<&[u8]>) -> Box<dyn Factory> {
+        self.probe.state().cache = cache.map(Vec::from);
         Box::new(ProbedFactory { real: self.real.factory(cache), probe: self.probe.clone() })
     }
 }

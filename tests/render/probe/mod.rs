@@ -37,6 +37,8 @@ pub(crate) struct State {
     pub(crate) outdated: u32,
     /// How often a window's images were made.
     pub(crate) configured: u32,
+    /// The saved cache that the backend was given.
+    pub(crate) cache: Option<Vec<u8>>,
     /// Makes those images.
     loader: Option<Loader>,
     objects: Vec<Watched>,

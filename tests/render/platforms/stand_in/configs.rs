@@ -1,4 +1,4 @@
-//! An EGL whose best configurations do not work.
+//! An EGL whose best configurations do not work, or that runs out of contexts.
 
 #![expect(unsafe_op_in_unsafe_fn, reason = "each function passes on what glutin gave it")]
 
@@ -10,6 +10,7 @@ use lockstride::*;
 
 use super::{Address, compiler, load, real, replace};
 use crate::desktop::*;
+use crate::fixtures::stamp::*;
 use crate::harness::{self, Outcome, assert_fails};
 
 const EGL_BAD_CONFIG: i32 = 0x3005;
@@ -30,12 +31,19 @@ struct Script {
     everywhere: bool,
     /// The configuration of the latest context.
     chosen: usize,
+    /// How many more contexts may share the objects of another.
+    siblings: u32,
     error: Option<i32>,
 }
 
 fn script() -> MutexGuard<'static, Script> {
-    static SCRIPT: Mutex<Script> =
-        Mutex::new(Script { flaw: None, everywhere: false, chosen: 0, error: None });
+    static SCRIPT: Mutex<Script> = Mutex::new(Script {
+        flaw: None,
+        everywhere: false,
+        chosen: 0,
+        siblings: u32::MAX,
+        error: None,
+    });
     SCRIPT.lock().unwrap()
 }
 
@@ -89,6 +97,11 @@ unsafe extern "C" fn create_context(
 ) -> Address {
     if has(Flaw::NoContext, config) {
         return refuse();
+    }
+    if !share.is_null() {
+        let left = script().siblings.checked_sub(1);
+        let Some(left) = left else { return refuse() };
+        script().siblings = left;
     }
     script().chosen = config.addr();
     real::<Create>(c"eglCreateContext")(display, config, share, attributes)
@@ -156,5 +169,24 @@ fn when_none_works_the_error_is_egls_own() -> Outcome {
             assert_fails(opened, ErrorKind::NoDriver, &[what, "3005"]);
         }
         Ok(())
+    })
+}
+
+#[test]
+fn other_threads_make_do_with_one_context_and_are_told_if_there_is_none() -> Outcome {
+    on_desktop(|_| {
+        script().siblings = 1;
+        let device = Device::headless(Backend::Gl)?;
+        for value in [1, 2] {
+            assert_stamps(&device, &elsewhere(&device, |loader| stamp(loader, value))?, value)?;
+        }
+
+        let alone = Device::headless(Backend::Gl)?;
+        elsewhere(&alone, |loader| {
+            let words = ["only the device's thread"];
+            assert_fails(stamp(loader, 3), ErrorKind::Unsupported, &words);
+            assert_fails(loader.sampler(&SamplerDesc::LINEAR), ErrorKind::Unsupported, &words);
+        });
+        Ok(assert_stamps(&alone, &stamp(&alone, 3)?, 3)?)
     })
 }

@@ -38,6 +38,16 @@ pub(super) struct Script {
     pub(super) suboptimal: bool,
     /// How many of the next acquires time out.
     pub(super) timeouts: u32,
+    /// What making a graphics pipeline fails with.
+    pub(super) pipeline_error: Option<vk::Result>,
+    /// Whether each graphics pipeline so far was made with a cache.
+    pub(super) cached: Vec<bool>,
+    /// The bytes that each pipeline cache started from.
+    pub(super) caches: Vec<usize>,
+    /// Makes it another build of the same version, whose caches are of no use to others.
+    pub(super) build: u8,
+    /// The objects that were named for debugging tools.
+    pub(super) names: Vec<(vk::ObjectType, String)>,
     /// The GPU of the latest device.
     pub(super) opened: Option<usize>,
     /// The `minImageCount` of each swapchain so far.
@@ -102,6 +112,9 @@ fn replacement<const GPU: usize>(name: &CStr) -> Option<Address> {
         b"vkGetPhysicalDeviceFeatures2" => features2::<GPU> as _,
         b"vkEnumerateDeviceExtensionProperties" => extensions::<GPU> as _,
         b"vkCreateDevice" => create_device::<GPU> as _,
+        b"vkCreateGraphicsPipelines" => create_pipelines as _,
+        b"vkCreatePipelineCache" => create_cache as _,
+        b"vkSetDebugUtilsObjectNameEXT" => set_name as _,
         b"vkCreateSwapchainKHR" => create_swapchain as _,
         b"vkAcquireNextImageKHR" => acquire as _,
         b"vkQueuePresentKHR" => present as _,
@@ -134,6 +147,7 @@ unsafe extern "system" fn properties<const GPU: usize>(
     real::<vk::PFN_vkGetPhysicalDeviceProperties>(c"vkGetPhysicalDeviceProperties")(device, out);
     let gpu = script().gpus[GPU];
     *out = (*out).device_name(gpu.name).expect("the name fits").device_type(gpu.kind);
+    (*out).pipeline_cache_uuid[0] ^= script().build;
     (*out).driver_version = gpu.intel.unwrap_or((*out).driver_version);
 }
 
@@ -221,6 +235,42 @@ unsafe extern "system" fn create_device<const GPU: usize>(
     }
     let info = (*info).enabled_extension_names(&names);
     real::<vk::PFN_vkCreateDevice>(c"vkCreateDevice")(device, &info, allocator, out)
+}
+
+unsafe extern "system" fn create_pipelines(
+    device: vk::Device,
+    cache: vk::PipelineCache,
+    count: u32,
+    infos: *const vk::GraphicsPipelineCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    out: *mut vk::Pipeline,
+) -> vk::Result {
+    if let Some(error) = script().pipeline_error {
+        out.write_bytes(0, count as usize);
+        return error;
+    }
+    script().cached.push(cache != vk::PipelineCache::null());
+    let create: vk::PFN_vkCreateGraphicsPipelines = real(c"vkCreateGraphicsPipelines");
+    create(device, cache, count, infos, allocator, out)
+}
+
+unsafe extern "system" fn create_cache(
+    device: vk::Device,
+    info: *const vk::PipelineCacheCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    out: *mut vk::PipelineCache,
+) -> vk::Result {
+    script().caches.push((*info).initial_data_size);
+    real::<vk::PFN_vkCreatePipelineCache>(c"vkCreatePipelineCache")(device, info, allocator, out)
+}
+
+unsafe extern "system" fn set_name(
+    _: vk::Device,
+    info: *const vk::DebugUtilsObjectNameInfoEXT<'_>,
+) -> vk::Result {
+    let name = CStr::from_ptr((*info).p_object_name).to_string_lossy();
+    script().names.push(((*info).object_type, name.into()));
+    vk::Result::SUCCESS
 }
 
 unsafe extern "system" fn create_swapchain(

@@ -5,6 +5,7 @@
 mod configs;
 mod driver;
 mod gpus;
+mod pipelines;
 mod portability;
 mod swapchains;
 
