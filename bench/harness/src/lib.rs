@@ -13,6 +13,6 @@ mod workload;
 
 pub use bench::{Bench, Device, on_threads};
 pub use bytemuck::cast_slice;
-pub use meter::{Sample, median, process_mib};
+pub use meter::{Sample, median, process_mib, thread_ns};
 pub use scene::*;
 pub use workload::*;

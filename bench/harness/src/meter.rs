@@ -69,7 +69,8 @@ impl FromStr for Sample {
     }
 }
 
-fn thread_ns() -> u64 {
+/// The CPU time that this thread has used.
+pub fn thread_ns() -> u64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a live `timespec`.
     unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };

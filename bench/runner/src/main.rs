@@ -34,6 +34,9 @@ struct Args {
     /// Measure how lockstride's use of memory scales
     #[arg(long, conflicts_with_all = ["json", "count", "wide", "workload", "contender", "chart"])]
     memory: bool,
+    /// Measure what compiling pipelines costs a frame, and what their cache saves
+    #[arg(long, conflicts_with_all = ["json", "count", "wide", "workload", "contender", "chart", "memory"])]
+    pipelines: bool,
     /// Time the machine's GPU: OpenGL draws, on as many threads as its driver likes
     #[arg(long, conflicts_with = "count")]
     gpu: bool,
@@ -100,6 +103,17 @@ fn memory(args: &Args) -> Result<()> {
     Ok(())
 }
 
+fn pipelines(args: &Args) -> Result<()> {
+    if !args.built {
+        cargo::build(["pipelines"])?;
+    }
+    for &backend in or_all(&args.backend, &Backend::ALL) {
+        let mut command = Command::new(cargo::binary("pipelines")?);
+        print!("{}", cargo::output(command.env("LOCKSTRIDE_BACKEND", backend.to_string()))?);
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
     if args.footprint {
@@ -107,6 +121,9 @@ fn main() -> Result<()> {
     }
     if args.memory {
         return memory(&args);
+    }
+    if args.pipelines {
+        return pipelines(&args);
     }
     let entries = args.entries();
     ensure!(!entries.is_empty(), "none of those contenders has those workloads on that backend");

@@ -135,7 +135,7 @@ pub fn threads(bench: &Bench, gpu: &mut Gpu, count: usize) -> Result<()> {
         })
     };
     let submit = |gpu: &Gpu, encoders: Vec<Result<Encoder>>| {
-        encoders.into_iter().try_for_each(|encoder| gpu.device.submit(encoder?)).unwrap();
+        encoders.into_iter().try_for_each(|it| gpu.device.submit(it?).map(drop)).unwrap();
         gpu.device.wait().unwrap();
     };
     bench.products(gpu, record, |gpu, encoders| submit(gpu, encoders), submit);
