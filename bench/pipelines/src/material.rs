@@ -40,8 +40,8 @@ pub fn compile(number: u32) -> Result<Loaded<Material>, runtime::Error> {
     let sources = Sources::new("Material")
         .stage(Stage::Vertex, Source::Inline(include_str!("material.vert").into()))
         .stage(Stage::Fragment, Source::Inline(include_str!("material.frag").into()))
-        .define("LIGHTS", &(1 + number / 32).to_string())
-        .define("FEATURES", &(number % 32).to_string());
+        .define("LIGHTS", (1 + number / 32).to_string())
+        .define("FEATURES", (number % 32).to_string());
     runtime::compile(&sources)
 }
 
