@@ -6,7 +6,8 @@
 //! | Describe data | [`Vertex`](derive@Vertex), [`Block`](derive@Block), [`Bindings`](derive@Bindings) |
 //! | Compile and check shaders | [`program!`] |
 //! | Open a GPU | [`Device`], [`Backend`], [`Surface`] |
-//! | Make resources | [`Loader::buffer`], [`Loader::texture`], [`Device::group`], [`Device::pipeline`] |
+//! | Make resources | [`Loader::buffer`], [`Loader::texture`], [`Loader::group`], [`Loader::pipeline`] |
+//! | Feed a shader that Rust does not know | [`DynamicBindings`], [`DynamicBlock`], [`runtime`] |
 //! | Record work | [`Encoder`], [`Pass`], [`Bound`], [`Compute`] |
 //! | Call glow or ash yourself | `gl::interop`, `vk::interop` |
 //!
@@ -66,6 +67,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/guide.md")]
     struct Guide;
+    #[doc = include_str!("../docs/engines.md")]
+    struct Engines;
     #[doc = include_str!("../docs/conventions.md")]
     struct Conventions;
     #[doc = include_str!("../docs/platforms.md")]

@@ -9,6 +9,7 @@ mod flags;
 mod offscreen;
 mod orbit;
 pub(crate) mod shapes;
+mod watch;
 mod window;
 
 use std::ffi::OsString;
@@ -25,6 +26,7 @@ use self::flags::{Backends, Flags};
 pub(crate) use self::{
     offscreen::{compare, render},
     orbit::Orbit,
+    watch::Watch,
 };
 
 #[cfg(all(windows, feature = "gl"))]

@@ -7,14 +7,12 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::PathBuf;
 
 use lockstride::runtime::{self, Source, Sources, Stage};
 use lockstride::*;
 
-use crate::common::{self as app, Example};
+use crate::common::{self as app, Example, Watch};
 
 #[derive(Block)]
 pub(crate) struct Frame {
@@ -41,32 +39,16 @@ pub(crate) struct HotReload {
     sources: Sources,
     desc: PipelineDesc<'static>,
     pipeline: Pipeline<Contours>,
-    /// The files to watch, as they were when last looked at.
-    seen: BTreeMap<PathBuf, Option<Stamp>>,
-}
-
-/// When a file was saved, and its length, since the clock of a file system is coarse.
-type Stamp = (SystemTime, u64);
-
-fn stamp(path: &Path) -> Option<Stamp> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    watch: Watch,
 }
 
 impl HotReload {
-    /// Whether a file has changed since the last call.
-    fn poll(&mut self) -> bool {
-        let before = self.seen.clone();
-        self.seen.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
-        self.seen != before
-    }
-
     fn reload(&mut self, device: &Device) -> app::Result {
         // With the declared files only, `runtime::reload(Contours)` does the same.
         let compiled = runtime::compile::<Contours>(&self.sources);
         // Even a broken edit may have added an include.
         for path in compiled.as_ref().map_or_else(runtime::Error::files, runtime::Loaded::files) {
-            self.seen.entry(path.clone()).or_insert_with(|| stamp(path));
+            self.watch.add(path);
         }
         self.pipeline = device.pipeline(compiled?, &self.desc)?;
         Ok(())
@@ -85,8 +67,8 @@ impl Example for HotReload {
         }
         let desc = PipelineDesc::new(formats);
         // No file has been seen yet, so the first frame picks up edits made since the build.
-        let seen = files.into_iter().map(|path| (path, None)).collect();
-        Ok(Self { sources, pipeline: device.pipeline(Contours, &desc)?, desc, seen })
+        let watch = Watch::unseen(files);
+        Ok(Self { sources, pipeline: device.pipeline(Contours, &desc)?, desc, watch })
     }
 
     fn draw(
@@ -96,9 +78,9 @@ impl Example for HotReload {
         target: &Texture,
         time: f32,
     ) -> app::Result {
-        if self.poll() {
+        if self.watch.poll() {
             match self.reload(device) {
-                Ok(()) => println!("loaded; watching {} files", self.seen.len()),
+                Ok(()) => println!("loaded; watching {} files", self.watch.len()),
                 Err(error) => eprintln!("{error}\nkeeping the last good pipeline"),
             }
         }

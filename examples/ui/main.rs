@@ -3,6 +3,7 @@
 #[cfg(not(test))]
 #[path = "../common/mod.rs"]
 mod common;
+mod gui;
 pub(crate) mod painter;
 
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use lockstride::*;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use self::painter::Painter;
+use self::gui::Gui;
 use crate::common::{Example, Result};
 
 /// The widgets edit the very struct that the shader gets.
@@ -79,26 +80,8 @@ impl Settings {
 
 pub(crate) struct Ui {
     ridges: Pipeline<Ridges>,
-    painter: Painter,
-    context: egui::Context,
-    window: Option<(Arc<Window>, egui_winit::State)>,
+    gui: Gui,
     settings: Settings,
-}
-
-impl Ui {
-    /// The window's input, or none at all when drawing to a file.
-    fn input(&mut self, device: &Device, target: &Texture) -> egui::RawInput {
-        let mut input = match &mut self.window {
-            Some((window, state)) => state.take_egui_input(window),
-            None => {
-                let size = target.size().map(|side| side as f32);
-                let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, size.into());
-                egui::RawInput { screen_rect: Some(screen), ..Default::default() }
-            }
-        };
-        input.max_texture_side = Some(device.limits().max_texture_size as usize);
-        input
-    }
 }
 
 impl Example for Ui {
@@ -109,9 +92,7 @@ impl Example for Ui {
         let landscape = Landscape { sky, ground, ridges: 6, height: 0.045, sun: true, scroll: 0.0 };
         Ok(Self {
             ridges: device.pipeline(Ridges, &PipelineDesc::new(formats))?,
-            painter: Painter::new(device, formats)?,
-            context: egui::Context::default(),
-            window: None,
+            gui: Gui::new(device, formats)?,
             settings: Settings { landscape, title: "Hills at dusk".into() },
         })
     }
@@ -123,34 +104,24 @@ impl Example for Ui {
         target: &Texture,
         time: f32,
     ) -> Result {
-        let input = self.input(device, target);
-        let output = self.context.run_ui(input, |ui| {
+        self.gui.run(device, encoder, target, |ui| {
             egui::Panel::left("settings").default_size(290.0).show(ui, |ui| {
                 egui::ScrollArea::vertical().show(ui, |ui| self.settings.edit(ui));
             });
-        });
-        if let Some((window, state)) = &mut self.window {
-            state.handle_platform_output(window, output.platform_output);
-        }
-        self.painter.update(device, encoder, output.textures_delta)?;
-        let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
+        })?;
 
         let landscape = Landscape { scroll: 0.4 * time, ..self.settings.landscape };
         let mut pass = encoder.render(target.attach(Load::Discard))?;
         pass.bind(&self.ridges)?.push(&landscape)?.draw(Draw::count(3))?;
-        Ok(self.painter.paint(&mut pass, &primitives, output.pixels_per_point)?)
+        Ok(self.gui.paint(&mut pass)?)
     }
 
     fn attach(&mut self, window: &Arc<Window>) {
-        let (context, root) = (self.context.clone(), egui::ViewportId::ROOT);
-        let scale = Some(window.scale_factor() as f32);
-        let state = egui_winit::State::new(context, root, window, scale, window.theme(), None);
-        self.window = Some((window.clone(), state));
+        self.gui.attach(window);
     }
 
     fn event(&mut self, event: &WindowEvent) -> bool {
-        let Some((window, state)) = &mut self.window else { return false };
-        state.on_window_event(window, event).consumed
+        self.gui.event(event)
     }
 
     fn inherit(&mut self, previous: Self) {

@@ -4,6 +4,7 @@
 //! `TRYBUILD=overwrite cargo test --test compile` records the messages again.
 
 mod derived_blocks;
+mod layers;
 mod layouts;
 mod precompiled;
 #[cfg(feature = "glsl")]

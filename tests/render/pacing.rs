@@ -1,4 +1,4 @@
-//! Polling and waiting for one submission.
+//! What an engine's loop needs: one submission to poll or wait for, and handles for any thread.
 
 use lockstride::*;
 
@@ -36,4 +36,14 @@ fn a_submission_belongs_to_its_device() -> Outcome {
     assert_fails(submission.wait(&vk), ErrorKind::Foreign, &["another device"]);
     assert_fails(submission.is_ready(&vk), ErrorKind::Foreign, &["another device"]);
     Ok(submission.wait(&gl)?)
+}
+
+#[test]
+fn a_world_can_hold_every_handle() {
+    fn holds<T: Send + Sync + 'static>() {}
+    holds::<(Loader, Encoder, Submission, Readback<u8>, Timer, Timing, Error)>();
+    holds::<(Buffer<*const u8>, Transient<u8>, IndexBuffer, Texture, Sampler)>();
+    holds::<(Pipeline<*const u8>, Group<*const u8>, DynamicBindings, DynamicBlock, BlockField<f32>)>(
+    );
+    holds::<(Uniform<f32>, Sampler2D, runtime::Loaded<()>, SamplerDesc, PipelineDesc<'static>)>();
 }

@@ -40,6 +40,10 @@ pub struct Encoder {
     spares: Arc<Pool<Box<Binder>>>,
 }
 
+// SAFETY: a shared reference reads only its ids and its device. It is `Sync` so that an entity component
+// system can hold it.
+unsafe impl Sync for Encoder {}
+
 impl Encoder {
     /// `binder` is closed, and goes to `spares` when it is again.
     pub(crate) fn open(mut binder: Box<Binder>, spares: Arc<Pool<Box<Binder>>>) -> Self {
