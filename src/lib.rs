@@ -52,13 +52,63 @@ mod program;
 pub mod runtime;
 
 pub use backend::Backend;
-pub use lockstride_core::*;
+#[doc(hidden)]
+pub use lockstride_core::__derive;
+pub use lockstride_core::{
+    Adapter, AdapterKind, Api, Aspect, Attachment, Bindable, Bindings, Blend, BlendOp, Border,
+    Bound, Buffer, BufferDesc, Capabilities, Channels, Compare, Compiled, Compute, Cull, Data,
+    Depth, DepthBias, Device, DeviceDesc, DispatchArgs, Draw, DrawArgs, DrawIndexedArgs,
+    DynamicBindings, Encoder, Entries, Equation, Factor, Filter, FormatSupport, Frame, Geometry,
+    Group, Groups, HasGroup, Image2D, Image2DArray, Image3D, ImageCube, ImageCubeArray,
+    IndexBuffer, Indices, Limits, Load, Loader, MAX_COLOR_TARGETS, MAX_GROUPS, MAX_STREAMS, Memory,
+    Messages, Part, Pass, Pipeline, PipelineDesc, PipelineState, Program, Readback, Rect, Region,
+    Resource, Sample, Sampler, Sampler2D, Sampler2DArray, Sampler2DMs, Sampler3D, SamplerCube,
+    SamplerCubeArray, SamplerDesc, Shadow, ShortLabel, Stencil, StencilFace, StencilOp, Storage,
+    StorageMut, Submission, Surface, SurfaceDesc, TargetFormats, Texel, Texture, TextureDesc,
+    Timer, Timing, Topology, Transient, Uniform, Upload, Usage, Validation, Value, Winding, Wrap,
+    texel,
+};
 pub use lockstride_derive::{Bindings, Block, Vertex};
 #[cfg(all(feature = "gl", not(target_vendor = "apple")))]
 pub use lockstride_gl as gl;
+pub use lockstride_types::{
+    Attribute, Block, BlockField, Dimension, Dynamic, DynamicBlock, Error, ErrorKind, Format,
+    Index, IndexType, Layout, PerInstance, PushData, Result, Step, Streams, Vertex, VertexField,
+    VertexFormat, mesh,
+};
 #[cfg(feature = "vk")]
 pub use lockstride_vk as vk;
-pub use program::*;
+#[doc(hidden)]
+pub use program::__program;
+pub use program::Declared;
+
+/// The details of vertex formats and layouts, for tools and for raw calls.
+pub mod vertex {
+    pub use lockstride_types::vertex::{
+        Attribute, Component, Conversion, GlCall, GlFormat, Layout, LayoutError, MAX_ATTRIBUTES,
+        PerInstance, Step, Vertex, VertexField, VertexFormat, join_streams,
+    };
+}
+
+/// Read-only descriptions of what programs use, and of the Rust types that feed them.
+///
+/// [`Compiled::reflect`] gives a program's. Later versions may add fields to these structs.
+pub mod reflect {
+    pub use lockstride_types::shader::{
+        Constant, Input, Member, Origin, Output, Primitive, Resource, ResourceKind, Scalar, Stage,
+        Stages, Type,
+    };
+    pub use lockstride_types::{Binding, GroupLayout, Reflection};
+}
+
+/// The contract that a backend implements, and the compiled programs that it is given.
+///
+/// This module is for the authors of backends and tools. It is outside semantic versioning: any
+/// release may change it, so a crate that uses it should pin lockstride with `=`.
+pub mod driver {
+    pub use lockstride_core::driver::*;
+    pub use lockstride_types::{matching, shader};
+}
 
 /// The manual's code runs as doctests.
 #[cfg(all(doctest, feature = "glsl"))]

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use lockstride_types::matching::Signature;
 use lockstride_types::shader::Shader;
-use lockstride_types::{GroupLayout, PushData, Streams};
+use lockstride_types::{GroupLayout, PushData, Reflection, Streams};
 
 use crate::bindings::Bindings;
 
@@ -44,6 +44,11 @@ pub unsafe trait Compiled {
 
     /// Lends the code to `f`.
     fn with_shader<R>(&self, f: impl FnOnce(&Shader<'_>) -> R) -> R;
+
+    /// What the code reads and writes.
+    fn reflect(&self) -> Reflection {
+        self.with_shader(Reflection::new)
+    }
 }
 
 // SAFETY: it lends what `C` lends.

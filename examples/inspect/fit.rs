@@ -5,10 +5,13 @@
 
 use std::collections::HashSet;
 
-use lockstride::matching::Signature;
-use lockstride::shader::{Member, Origin, Resource, ResourceKind, Scalar, Shader, Type};
+use lockstride::driver::matching::Signature;
+use lockstride::driver::shader::Shader;
+use lockstride::reflect::{
+    Binding, GroupLayout, Member, Origin, Resource, ResourceKind, Scalar, Type,
+};
 use lockstride::vertex::{Component, Conversion};
-use lockstride::{Attribute, Binding, Format, GroupLayout, Layout, VertexFormat};
+use lockstride::{Attribute, Format, Layout, VertexFormat};
 
 use crate::names;
 

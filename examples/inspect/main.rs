@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lockstride::matching::{Signature, link};
+use lockstride::driver::matching::{Signature, link};
+use lockstride::driver::shader::{Interface, Primitive, Scalar};
 use lockstride::runtime::{self, Loaded, Source, Sources, Stage};
-use lockstride::shader::{Interface, Primitive, Scalar};
 use lockstride::{
     Backend, Compiled, Device, Dynamic, DynamicBindings, DynamicBlock, Format, PipelineDesc,
     TargetFormats, Topology,

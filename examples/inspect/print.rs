@@ -1,8 +1,9 @@
 //! The interface as comments, and the types that fit it as Rust.
 
-use lockstride::matching::Signature;
-use lockstride::shader::{Interface, Origin, ResourceKind, Scalar, Type};
-use lockstride::{Binding, Dimension, Layout};
+use lockstride::driver::matching::Signature;
+use lockstride::driver::shader::{Interface, Origin, ResourceKind, Scalar, Type};
+use lockstride::reflect::Binding;
+use lockstride::{Dimension, Layout};
 
 use crate::Files;
 use crate::fit::{Memory, Structs, members, name_of, size};

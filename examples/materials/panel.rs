@@ -2,7 +2,7 @@
 
 use egui::{CollapsingHeader, DragValue, Ui};
 use lockstride::DynamicBlock;
-use lockstride::shader::{Member, Scalar, Type};
+use lockstride::reflect::{Member, Scalar, Type};
 
 use crate::library::Library;
 

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use anyhow::Context;
 use glam::{Mat3, Mat4, Vec3};
-use lockstride::shader::Primitive as Shape;
+use lockstride::driver::shader::Primitive as Shape;
 use lockstride::{
     Attribute, Blend, Buffer, Compare, Cull, Depth, DepthBias, Device, Draw, Group, IndexBuffer,
     Layout, Pass, Pipeline, PipelineDesc, Result, TargetFormats, Topology, VertexFormat, Winding,

@@ -56,7 +56,7 @@ pub(crate) fn expand(
             #(const _: &[u8] = ::core::include_bytes!(#files);)*
             #(const _: bool = ::core::option_env!(#request).is_some();)*
 
-            const fn __shader() -> &'static #krate::shader::Shader<'static> {
+            const fn __shader() -> &'static #krate::driver::shader::Shader<'static> {
                 #shader
             }
 
@@ -74,7 +74,7 @@ pub(crate) fn expand(
 
                 fn with_shader<R>(
                     &self,
-                    visit: impl ::core::ops::FnOnce(&#krate::shader::Shader<'_>) -> R,
+                    visit: impl ::core::ops::FnOnce(&#krate::driver::shader::Shader<'_>) -> R,
                 ) -> R {
                     visit(__shader())
                 }
@@ -96,7 +96,7 @@ fn constant(krate: &TokenTree, shader: &Shader<'_>) -> TokenStream {
     let shader: TokenStream = stored::rust(shader).parse().expect("all text in it is escaped");
     quote! {
         use ::core::option::Option;
-        use #krate::{Dimension, Format, shader::*};
+        use #krate::{Dimension, Format, driver::shader::*};
         const SHADER: &Shader<'static> = &#shader;
         SHADER
     }
@@ -164,7 +164,7 @@ fn checks(krate: &TokenTree, declaration: &Declaration) -> TokenStream {
         quote! {
             #[allow(long_running_const_eval)]
             const _: () = if let ::core::result::Result::Err(#mismatch) =
-                #krate::matching::#function(
+                #krate::driver::matching::#function(
                     &__shader().interface,
                     &<#name as #krate::Program>::SIGNATURE,
                 )
@@ -193,7 +193,7 @@ fn sources(
         let stage = format_ident!("{}", format!("{:?}", source.stage));
         let (kind, text) =
             (if source.inline { quote!(Inline) } else { quote!(File) }, &source.text);
-        quote!((#krate::shader::Stage::#stage, #krate::__program::Glsl::#kind(#text)))
+        quote!((#krate::driver::shader::Stage::#stage, #krate::__program::Glsl::#kind(#text)))
     });
     let defines = declaration.defines.iter().map(|(name, value)| quote!((#name, #value)));
     quote! {

@@ -1,7 +1,7 @@
 //! What `#[derive(Block)]` computes, and how glam's types are described.
 
 use lockstride::VertexFormat::*;
-use lockstride::shader::{Scalar, Type};
+use lockstride::driver::shader::{Scalar, Type};
 use lockstride::{Block, Vertex};
 
 use crate::layouts::assert_layout;

@@ -18,7 +18,7 @@ impl Crate {
             let own = if matches!(&*stem, "lib" | "mod") { vec![] } else { vec![stem] };
             if path.is_dir() {
                 Self::read(&path, &[module, &own].concat(), into);
-            } else {
+            } else if path.extension() == Some("rs".as_ref()) {
                 into.add([module, &own].concat(), &fs::read_to_string(path).unwrap());
             }
         }

@@ -5,7 +5,7 @@
 
 use std::{env, fs};
 
-use lockstride::matching::{InputSource, Links, PushCopy, link};
+use lockstride::driver::matching::{InputSource, Links, PushCopy, link};
 use lockstride::*;
 
 fn links<P: Program + Compiled>(program: P) -> Links {

@@ -24,7 +24,7 @@ program! {
 #[test]
 fn reloading_gives_what_the_build_gave() {
     let loaded = runtime::reload(Tinted).unwrap();
-    let everything = |shader: &lockstride::shader::Shader<'_>| format!("{shader:?}");
+    let everything = |shader: &lockstride::driver::shader::Shader<'_>| format!("{shader:?}");
     assert_eq!(loaded.with_shader(everything), Tinted.with_shader(everything));
 
     assert_eq!(loaded.files(), runtime::files(Tinted));

@@ -253,7 +253,10 @@ fn push_holds_16_kib_and_changes_between_dispatches(device: &Device) -> Outcome 
             bindings: Out,
         }
     }
-    assert_eq!(Copies.with_shader(|shader| shader.interface.push.size), shader::MAX_PUSH_BYTES);
+    assert_eq!(
+        Copies.with_shader(|shader| shader.interface.push.size),
+        driver::shader::MAX_PUSH_BYTES
+    );
     let halves: [[f32; 1023]; 2] = counting();
     let values = [Large { slot: 1, values: halves[1] }, Large { slot: 0, values: halves[0] }];
     let pipeline = device.pipeline(Copies, &PipelineDesc::compute())?;

@@ -1,6 +1,6 @@
 //! Every texture format means what its name says: stored, sampled and cleared.
 
-use lockstride::shader::Scalar;
+use lockstride::driver::shader::Scalar;
 use lockstride::*;
 
 use crate::fixtures::lookup::lookup;

@@ -6,9 +6,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use fastrand::Rng;
-use lockstride::matching::{Signature, link};
+use lockstride::driver::matching::{Signature, link};
+use lockstride::driver::shader::{Member, Origin, ResourceKind, Scalar, Shader, Type};
+use lockstride::reflect::GroupLayout;
 use lockstride::runtime::{self, Loaded, Source, Sources, Stage};
-use lockstride::shader::{Member, Origin, ResourceKind, Scalar, Shader, Type};
 use lockstride::*;
 
 use crate::harness::{Outcome, read_buffer};

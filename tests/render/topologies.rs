@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use lockstride::Topology::*;
-use lockstride::shader::Primitive;
+use lockstride::driver::shader::Primitive;
 use lockstride::*;
 
 use crate::harness::{Image, Outcome, assert_fails, read_texture};

@@ -15,6 +15,7 @@ pub mod matching;
 #[cfg(any(feature = "glam", feature = "mint", feature = "nalgebra"))]
 mod maths;
 pub mod mesh;
+mod reflection;
 pub mod shader;
 mod text;
 pub mod vertex;
@@ -25,6 +26,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use format::{Dimension, Format};
 pub use group::{Binding, GroupLayout};
 pub use index::{Index, IndexType};
+pub use reflection::Reflection;
 pub use vertex::{
     Attribute, Dynamic, Layout, PerInstance, Step, Streams, Vertex, VertexField, VertexFormat,
 };

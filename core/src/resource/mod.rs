@@ -10,8 +10,8 @@ mod texture;
 
 pub use attachment::Attachment;
 pub use buffer::{Buffer, BufferDesc};
-pub(crate) use data::{Bytes, bytes_of, element_size};
-pub use data::{Data, Slice, Transient, Upload};
+pub(crate) use data::{Bytes, Slice, bytes_of, element_size};
+pub use data::{Data, Transient, Upload};
 pub use index::{IndexBuffer, Indices};
 pub use sampler::Sampler;
 pub use texture::Texture;

@@ -3,7 +3,7 @@
 mod programs;
 
 use lockstride as gfx;
-use lockstride::shader::{Route, Shader};
+use lockstride::driver::shader::{Route, Shader};
 use lockstride::{Compiled, Device, runtime};
 use programs::*;
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fastrand::Rng;
-use lockstride::shader::Scalar;
+use lockstride::driver::shader::Scalar;
 use lockstride::vertex::{Component, Conversion};
 use lockstride::{Attribute, Device, Draw, ErrorKind, Layout, Result, Step, Vertex, VertexFormat};
 
