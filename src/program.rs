@@ -41,8 +41,8 @@ use lockstride_core::Program;
 /// |---|---|
 /// | `vertex`, `tess_control`, `tess_eval`, `geometry`, `fragment`, `compute` | A path from the crate's `Cargo.toml`, or `inline r"..."` |
 /// | `input` | A [`Vertex`](trait@crate::Vertex) type, a tuple of them, or `dynamic` |
-/// | `push` | A [`Block`](trait@crate::Block) type |
-/// | `bindings` | A [`Bindings`](trait@crate::Bindings) type, or a tuple of up to four |
+/// | `push` | A [`Block`](trait@crate::Block) type, or `dynamic` for a [`DynamicBlock`](crate::DynamicBlock) |
+/// | `bindings` | A [`Bindings`](trait@crate::Bindings) type, or a tuple of up to four. One may be `dynamic`, for [`DynamicBindings`](crate::DynamicBindings) |
 /// | `defines` | `{ LIGHTS: 4, TINT: "vec3(1.0)", SHADOWS }`; a bare name and `true` are 1 |
 /// | `structs` | GLSL structs and blocks to [write in Rust](#structs-from-glsl) |
 /// | `precompiled` | The path of a file that holds the compiled form |
