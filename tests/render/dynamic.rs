@@ -13,6 +13,8 @@ on_both_backends!(
     storage_and_images_are_bound_by_name,
     mistakes_name_their_cause_and_change_nothing,
     layouts_go_with_their_programs,
+    names_that_stages_share_and_names_with_brackets,
+    a_reader_and_a_writer_share_a_group,
 );
 
 program! {
@@ -32,7 +34,7 @@ program! {
         bindings: (Tint, dynamic),
     }
 
-    // The same fields, declared elsewhere and in another order, and at another set.
+    // The same fields, declared in another order, at another set, and with `gain` unused.
     struct Variant {
         vertex: "tests/render/fixtures/screen.vert",
         fragment: inline r"#version 450
@@ -41,7 +43,7 @@ program! {
             uniform sampler2D maps[2];
             uniform Surface { float gain; vec3 glow; } surface;
             out vec4 result;
-            void main() { result = vec4(texture(maps[1], vec2(0.5)).r, surface.glow.y, blue, 2 * surface.gain); }",
+            void main() { result = vec4(texture(maps[1], vec2(0.5)).r, surface.glow.y, blue, 1); }",
         push: dynamic,
         bindings: dynamic,
     }
@@ -223,7 +225,7 @@ fn storage_and_images_are_bound_by_name(device: &Device) -> Outcome {
     let mut list = bindings.block("List")?;
     assert_fails(list.set("items[0]", &1_u32), ErrorKind::OutOfRange, &["`items`", "append"]);
     let header = list.set("extra", &30_u32)?.bytes();
-    assert_fails(bindings.set("List", &device.buffer(header)?), ErrorKind::Size, &["takes 8"]);
+    assert_fails(bindings.set("List", &device.buffer(header)?), ErrorKind::Size, &["at least 8"]);
     let bytes = device.buffer(&[header, bytemuck::cast_slice(&[1_u32, 2, 12])].concat())?;
     let image = |format| device.texture(&TextureDesc::storage(format, [1, 1]));
     assert_fails(
@@ -288,6 +290,66 @@ fn mistakes_name_their_cause_and_change_nothing(device: &Device) -> Outcome {
         bound.group_once(&bindings)?.push(&pipeline.push_data())?.draw(Draw::count(3)).map(drop)
     })?;
     assert_result_eq!(drawn, [60, 255, 0, 255]);
+    Ok(())
+}
+
+program! {
+    struct Namesakes {
+        vertex: inline r"#version 450
+            uniform Data { float size; } data;
+            void main() { gl_Position = vec4(vec2(gl_VertexID & 2, (gl_VertexID << 1) & 2) * data.size - 1, 0, 1); }",
+        fragment: inline r"#version 450
+            uniform Data { vec4 tint; } data;
+            struct Layers { sampler2D maps[2]; };
+            uniform Layers layers;
+            out vec4 result;
+            void main() { result = data.tint + texelFetch(layers.maps[1], ivec2(0), 0); }",
+        bindings: dynamic,
+    }
+
+    struct Fill { compute: inline "#version 450\nbuffer Cell { uint a, b; }; void main() { a = 5; }", bindings: dynamic }
+    struct Show {
+        vertex: "tests/render/fixtures/screen.vert",
+        fragment: inline "#version 450\nbuffer Cell { uint a, b; }; out uint o; void main() { o = a + b; }",
+        bindings: dynamic,
+    }
+}
+
+fn names_that_stages_share_and_names_with_brackets(device: &Device) -> Outcome {
+    let pipeline = device.pipeline(Namesakes, &rgba8_desc())?;
+    let mut bindings = pipeline.bindings();
+    assert_fails(
+        bindings.block("Data"),
+        ErrorKind::Mismatch,
+        &["several", "vertex.data", "fragment.data"],
+    );
+    for (name, member, numbers) in
+        [("vertex.data", "size", &[2.0][..]), ("fragment.data", "tint", &[0.0, 1.0, 0.0, 0.0])]
+    {
+        let mut block = bindings.block(name)?;
+        bindings.set(name, &device.buffer(block.set_numbers(member, numbers)?.bytes())?)?;
+    }
+    bindings.set("layers.maps[1]", &texel(device, rgba8(RED))?)?;
+    let drawn = pixel(device, |pass| {
+        pass.bind(&pipeline)?.group_once(&bindings)?.draw(Draw::count(3)).map(drop)
+    })?;
+    assert_result_eq!(drawn, [255, 255, 0, 255]);
+    Ok(())
+}
+
+fn a_reader_and_a_writer_share_a_group(device: &Device) -> Outcome {
+    let fill = device.pipeline(Fill, &PipelineDesc::compute())?;
+    let show = device.pipeline(Show, &row_desc().topology(Topology::Triangles))?;
+    let mut bindings = fill.bindings();
+    let mut cell = bindings.block("Cell")?;
+    let group =
+        device.group(bindings.set("Cell", &device.buffer(cell.set("b", &2_u32)?.bytes())?)?)?;
+    let mut encoder = device.encoder();
+    encoder.compute(&fill)?.group(&group)?.dispatch([1; 3])?;
+    let row = draw_row(device, encoder, |pass| {
+        pass.bind(&show)?.group(&group)?.draw(Draw::count(3)).map(drop)
+    })?;
+    assert_result_eq!(row, [7; ROW as usize]);
     Ok(())
 }
 

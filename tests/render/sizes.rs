@@ -206,11 +206,6 @@ fn the_portable_limits_can_be_enforced() {
                 "max_texture_size",
             );
             let words = device.buffer(BufferDesc::<u32>::zeroed(4 * 65536))?;
-            let storage = Storage::new(&words);
-            past(
-                device.group(&Source { source: [(); 5].map(|()| storage.clone()) }),
-                "max_bound_storage_buffers",
-            );
             let block = Uniform::<[u32; 4097]>::from_bytes(&words.cast()?);
             past(device.group(&Source { source: block }), "max_uniform_bytes");
             let shifted = device.group(&Source { source: Storage::new(&words.slice(32..)?) });

@@ -10,6 +10,8 @@ on_both_backends!(
     an_unused_field_neither_reads_nor_writes,
     a_group_that_stays_bound_is_checked_for_each_pipeline,
     readonly_is_no_write,
+    a_group_may_hold_more_than_a_device_binds,
+    a_pass_may_not_read_back_through_a_writable_field,
 );
 
 /// What an engine binds once for a whole frame.
@@ -158,6 +160,102 @@ fn readonly_is_no_write(device: &Device) -> Outcome {
     Ok(())
 }
 
+program! {
+    struct Peek {
+        vertex: "tests/render/fixtures/screen.vert",
+        fragment: inline "#version 450\nbuffer Counts { uint n[]; }; out vec4 o; void main() { o = vec4(n[0]); }",
+        bindings: Frame,
+    }
+}
+
+fn a_pass_may_not_read_back_through_a_writable_field(device: &Device) -> Outcome {
+    let scene = rgba8_target(device, [1, 1])?;
+    let group = device.group(&frame(device, &scene, &device.buffer(&[0])?)?)?;
+    let (count, peek) =
+        (device.pipeline(Count, &rgba8_desc())?, device.pipeline(Peek, &rgba8_desc())?);
+    let mut encoder = device.encoder();
+    let mut pass = encoder.render(scene.keep())?;
+    pass.bind(&count)?.group(&group)?.draw(Draw::count(3))?;
+    assert_fails(pass.bind(&peek)?.draw(Draw::count(3)), ErrorKind::Hazard, &["`counts`"]);
+    drop(pass);
+    Ok(device.submit(encoder).map(drop)?)
+}
+
+/// More than any software driver binds, and than the portable limits allow.
+#[derive(Bindings)]
+struct Everything {
+    before: [Sampler2D; 300],
+    source: Sampler2D,
+    spare: [Storage<u32>; 100],
+    counts: StorageMut<u32>,
+}
+
+program! {
+    struct Mix {
+        vertex: "tests/render/fixtures/screen.vert",
+        fragment: inline r"#version 450
+            uniform sampler2D source;
+            uniform Tint { vec4 color; } tint;
+            out vec4 result;
+            void main() { result = texelFetch(source, ivec2(0), 0) + tint.color; }",
+        bindings: (Tint, Everything),
+    }
+
+    struct Tally {
+        compute: inline "#version 450\nbuffer Counts { uint n[]; }; void main() { n[0]++; }",
+        bindings: Everything,
+    }
+}
+
+fn a_group_may_hold_more_than_a_device_binds(device: &Device) -> Outcome {
+    let desc = TextureDesc::sampled(Format::Rgba8Unorm, [1, 1]);
+    let [black, red, green] =
+        [BLACK, RED, GREEN].map(|color| device.texture_with(&desc, &[rgba8(color)]));
+    let (black, counts, spare) =
+        (Sampler2D::fetched(&black?), device.buffer(&[0])?, device.buffer(&[0])?);
+    let everything = |source: &Texture| Everything {
+        before: std::array::from_fn(|_| black.clone()),
+        source: Sampler2D::fetched(source),
+        spare: std::array::from_fn(|_| Storage::new(&spare)),
+        counts: StorageMut::new(&counts),
+    };
+    let (group, once) = (device.group(&everything(&red?))?, everything(&green?));
+    let tint = device.group(&Tint::new(&device.buffer(&[BLUE])?))?;
+    let (mix, tinted) =
+        (device.pipeline(Mix, &rgba8_desc())?, device.pipeline(Tinted, &rgba8_desc())?);
+    let tally = device.pipeline(Tally, &PipelineDesc::compute())?;
+
+    let (target, mut encoder) = (rgba8_target(device, [5, 1])?, device.encoder());
+    let (all, pixel) = (Draw::count(3), |x| Rect::new([x, 0], [1, 1]));
+    encoder
+        .compute(&tally)?
+        .group(&group)?
+        .dispatch([1; 3])?
+        .group_once(&once)?
+        .dispatch([1; 3])?;
+    let mut pass = encoder.render(target.keep())?;
+    pass.bind(&tinted)?.scissor(pixel(0)).group(&tint)?.draw(all)?;
+    let mut bound = pass.bind(&mix)?;
+    bound
+        .scissor(pixel(1))
+        .group(&group)?
+        .draw(all)?
+        .scissor(pixel(2))
+        .group_once(&once)?
+        .draw(all)?;
+    assert_fails(bound.group_once(&everything(&target)), ErrorKind::Hazard, &["`source`"]);
+    pass.bind(&tinted)?.scissor(pixel(3)).draw(all)?;
+    pass.bind(&mix)?.scissor(pixel(4)).draw(all)?;
+    drop(pass);
+    let (blue, magenta, cyan) = (rgba8(BLUE), [255, 0, 255, 255], [0, 255, 255, 255]);
+    assert_result_eq!(
+        read_texture::<[u8; 4]>(device, encoder, &target)?,
+        [blue, magenta, cyan, blue, cyan]
+    );
+    assert_result_eq!(read_buffer(device, device.encoder(), &counts)?, [2]);
+    Ok(())
+}
+
 #[derive(Bindings)]
 struct Maps {
     heights: [Sampler2D; 2],
@@ -189,23 +287,29 @@ fn a_stage_is_limited_by_what_it_uses() {
         DeviceDesc::default().limits(limits)
     };
     for backend in BACKENDS {
-        run(backend, limited(2, 7), |device| {
-            let desc = TextureDesc::sampled(Format::Rgba8Unorm, [1, 1]);
-            let map = Sampler2D::fetched(&device.texture_with(&desc, &[rgba8(GREEN)])?);
-            let two = || [map.clone(), map.clone()];
-            let maps = Maps { heights: two(), colors: two(), spare: [(); 3].map(|()| map.clone()) };
-            let (target, mut encoder) = (rgba8_target(device, [1, 1])?, device.encoder());
-            let pipeline = device.pipeline(TwoInEachStage, &rgba8_desc())?;
-            encoder
-                .render(target.keep())?
-                .bind(&pipeline)?
-                .group(&device.group(&maps)?)?
-                .draw(Draw::count(3))?;
-            assert_result_eq!(read_texture::<[u8; 4]>(device, encoder, &target)?, [rgba8(GREEN)]);
-            Ok(())
-        });
+        for bound in [7, 4] {
+            run(backend, limited(2, bound), |device| {
+                let desc = TextureDesc::sampled(Format::Rgba8Unorm, [1, 1]);
+                let map = Sampler2D::fetched(&device.texture_with(&desc, &[rgba8(GREEN)])?);
+                let two = || [map.clone(), map.clone()];
+                let maps =
+                    Maps { heights: two(), colors: two(), spare: [(); 3].map(|()| map.clone()) };
+                let (target, mut encoder) = (rgba8_target(device, [1, 1])?, device.encoder());
+                let pipeline = device.pipeline(TwoInEachStage, &rgba8_desc())?;
+                encoder
+                    .render(target.keep())?
+                    .bind(&pipeline)?
+                    .group(&device.group(&maps)?)?
+                    .draw(Draw::count(3))?;
+                assert_result_eq!(
+                    read_texture::<[u8; 4]>(device, encoder, &target)?,
+                    [rgba8(GREEN)]
+                );
+                Ok(())
+            });
+        }
         for (desc, name, value, limit) in
-            [(limited(1, 7), "max_textures", 2, 1), (limited(2, 6), "max_bound_textures", 7, 6)]
+            [(limited(1, 7), "max_textures", 2, 1), (limited(2, 3), "max_bound_textures", 4, 3)]
         {
             run(backend, desc, |device| {
                 let made = device.pipeline(TwoInEachStage, &rgba8_desc());

@@ -21,6 +21,8 @@ mod text;
 pub mod vertex;
 
 pub use block::Block;
+#[doc(hidden)]
+pub use dynamic::as_declared;
 pub use dynamic::{BlockField, DynamicBlock, PushData};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Dimension, Format};

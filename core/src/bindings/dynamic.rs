@@ -17,7 +17,7 @@ use crate::resource::{Buffer, Data, Sampler, Texture, Transient};
 ///
 /// It is the type of `dynamic` in a program's `bindings`, and [`Pipeline::bindings`] gives an empty
 /// one. From there it is like any other [`Bindings`]: make a [`Group`] of it, or bind it once. A group
-/// serves every pipeline whose dynamic fields have the same names and types.
+/// serves every pipeline whose dynamic fields are declared alike.
 ///
 /// [`Pipeline::bindings`]: crate::Pipeline::bindings
 /// [`Group`]: crate::Group
@@ -80,7 +80,7 @@ impl DynamicBindings {
 
     /// Zeros in the layout of a uniform or storage block, to fill by name and put in a buffer.
     pub fn block(&self, name: &str) -> Result<DynamicBlock> {
-        let (shader, resource) = self.reflected.source(self.find(name)?[0]);
+        let (shader, resource) = self.reflected.source(self.find(name)?.0);
         let block = DynamicBlock::of_resource(shader, resource);
         block.ok_or_else(|| error!(Mismatch, "`{name}` is a texture, not a block"))
     }
@@ -93,57 +93,71 @@ impl DynamicBindings {
     }
 
     fn set_items(&mut self, path: &str, Given { kind, items }: Given) -> Result<()> {
-        let element = path.strip_suffix(']').and_then(|path| path.split_once('['));
-        let element = element.and_then(|(name, index)| Some((name, index.parse::<u32>().ok()?)));
-        let (name, first) = element.unwrap_or((path, 0));
+        let (at, element) = self.find(path)?;
         let (layout, shared) = (self.reflected.fields(), self.reflected.layout().owned().shared());
-        // Two stages may give one name to two variables.
-        let (fields, mut checked) = (self.find(name)?, Vec::new());
-        for at in fields {
-            let (field, given) = (&layout.bindings[at], items.len());
-            let count = field.count;
-            ensure!(first < count, OutOfRange, "`{path}` is not among the {count} of `{name}`");
-            let wanted = if element.is_some() { 1 } else { count as usize };
-            ensure!(
-                given == wanted,
-                Mismatch,
-                "`{path}` takes {wanted} resources, not {given}: set each as `{name}[0]` and so on"
-            );
-            if let Some(kind) = kind {
-                let (shader, resource) = self.reflected.source(at);
-                let fits = check_resource(&shader.get().interface.resources[resource], kind);
-                fits.map_err(|mismatch| error!(Mismatch, "{mismatch}"))?;
-            }
-            for (index, item) in (first..).zip(&items) {
-                let item = match (item.get(), field.kind) {
-                    (
-                        Item::Block(slice, _),
-                        ResourceKind::Uniform(ty) | ResourceKind::Storage { ty, .. },
-                    ) => Item::Block(slice, DynamicBlock::least_bytes(ty)),
-                    (item, _) => item,
-                };
-                check(shared, None, field.kind, item)
-                    .map_err(|e| in_field(&layout, field, index, &e))?;
-                checked.push((at, index as usize, item.keep()));
-            }
+        let (field @ Binding { name, count, .. }, given) = (&layout.bindings[at], items.len());
+        let wanted = if element.is_some() { 1 } else { *count as usize };
+        ensure!(
+            given == wanted,
+            Mismatch,
+            "`{path}` takes {wanted} resources, not {given}: set each as `{name}[0]` and so on"
+        );
+        if let Some(kind) = kind {
+            let (shader, resource) = self.reflected.source(at);
+            let fits = check_resource(&shader.get().interface.resources[resource], kind);
+            fits.map_err(|mismatch| error!(Mismatch, "{mismatch}"))?;
         }
-        checked.into_iter().for_each(|(at, index, item)| self.items[at][index] = item);
+        let first = element.unwrap_or(0);
+        let checked = (first..).zip(&items).map(|(index, item)| {
+            let item = match (item.get(), field.kind) {
+                (
+                    Item::Block(slice, _),
+                    ResourceKind::Uniform(ty) | ResourceKind::Storage { ty, .. },
+                ) => Item::Block(slice, DynamicBlock::least_bytes(ty)),
+                (item, _) => item,
+            };
+            check(shared, None, field.kind, item)
+                .map_err(|e| in_field(&layout, field, index, &e))?;
+            Ok(item.keep())
+        });
+        let checked = checked.collect::<Result<Vec<_>>>()?;
+        self.items[at][first as usize..][..given].clone_from_slice(&checked);
         Ok(())
     }
 
-    /// The fields of this name: one or more.
-    fn find(&self, name: &str) -> Result<Vec<usize>> {
+    /// The field that a path names, and the element if it names one.
+    fn find(&self, path: &str) -> Result<(usize, Option<u32>)> {
+        // A sampler from an array inside a struct has brackets in its own name.
+        let whole = self.field_named(path).map(|at| (at, None));
+        let element = path.strip_suffix(']').and_then(|path| path.rsplit_once('['));
+        let element = element.and_then(|(name, index)| Some((name, index.parse().ok()?)));
+        let (Err(_), Some((name, index))) = (&whole, element) else { return whole };
+        let at = self.field_named(name)?;
+        let count = self.fields()[at].count;
+        ensure!(index < count, OutOfRange, "`{path}` is not among the {count} of `{name}`");
+        Ok((at, Some(index)))
+    }
+
+    fn field_named(&self, name: &str) -> Result<usize> {
         let fields = self.fields();
-        let is_named = |at: &usize| fields[*at].name == name || fields[*at].renames.contains(&name);
-        let found = Vec::from_iter((0..fields.len()).filter(is_named));
-        let names = || Vec::from_iter(fields.iter().map(|field| field.name));
-        ensure!(
-            !found.is_empty(),
-            Mismatch,
-            "the program uses no block or texture `{name}` outside its typed groups; it uses {:?}",
-            names()
-        );
-        Ok(found)
+        let by_block = || (0..fields.len()).filter(|&at| fields[at].renames.contains(&name));
+        let names = |which: &mut dyn Iterator<Item = usize>| {
+            Vec::from_iter(which.map(|at| fields[at].name))
+        };
+        match (fields.iter().position(|field| field.name == name), by_block().count()) {
+            (Some(at), _) => Ok(at),
+            (None, 1) => Ok(by_block().next().expect("there is one")),
+            (None, 0) => Err(error!(
+                Mismatch,
+                "the program uses no block or texture `{name}` outside its typed groups; it uses {:?}",
+                names(&mut (0..fields.len()))
+            )),
+            _ => Err(error!(
+                Mismatch,
+                "several blocks are called `{name}`: name one of {:?}",
+                names(&mut by_block())
+            )),
+        }
     }
 }
 
@@ -172,7 +186,7 @@ impl Bindings for DynamicBindings {
 /// | A block | Its bytes, as a `&Buffer<u8>` or a `Transient<u8>` |
 /// | A sampler | `(&Texture, &Sampler)`, or a `&Texture` that is only fetched |
 /// | A storage image | A `&Texture` |
-/// | Any of these | What a typed field would hold, such as a [`Uniform`](crate::Uniform). It is checked as that field would be |
+/// | Any of these | What a typed field would hold, such as a [`Uniform`](crate::Uniform). Its type is checked against the whole declaration |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be bound by name",
     note = "give `&Buffer<u8>`, `&Texture`, `(&Texture, &Sampler)`, or a typed field such as `Uniform::new(&buffer)`"

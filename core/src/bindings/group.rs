@@ -91,8 +91,8 @@ impl RawGroup {
         let count = fields.bindings.iter().map(|field| field.count as usize).sum();
         let (mut entries, mut holdings) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut _resources = Vec::with_capacity(count);
-        resolve(shared, 0, fields, collect, &mut |item, entry, held| {
-            entries.push(entry);
+        resolve(shared, 0, fields, collect, &mut |item, held| {
+            entries.extend(layout.is_native().then_some(held.entry));
             holdings.push(held);
             _resources.push(item.keep());
         })?;

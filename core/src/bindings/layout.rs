@@ -18,11 +18,18 @@ pub(crate) struct SetLayout {
     /// Unique among devices, so that one comparison shows that a group suits a pipeline.
     id: u64,
     owned: Owned,
+    /// Whether the backend's layout has the fields. If they are more than a device can bind, it has
+    /// none, and each pipeline binds those that it uses.
+    is_native: bool,
 }
 
 impl SetLayout {
     pub(crate) fn id(&self) -> u64 {
         self.id
+    }
+
+    pub(super) fn is_native(&self) -> bool {
+        self.is_native
     }
 
     pub(crate) fn owned(&self) -> &Owned {
@@ -61,17 +68,22 @@ impl Layouts {
         Ok(layout)
     }
 
-    fn of_fields(&self, shared: &Arc<Shared>, fields: &GroupLayout<'_>) -> Result<Arc<SetLayout>> {
+    pub(crate) fn of_fields(
+        &self,
+        shared: &Arc<Shared>,
+        fields: &GroupLayout<'_>,
+    ) -> Result<Arc<SetLayout>> {
         let (content, by_content) = (fields.content(), &mut self.tables().by_content);
         if let Some(layout) = by_content.get(&content).and_then(Weak::upgrade) {
             return Ok(layout);
         }
-        check_bound(fields.bindings.iter(), shared.limits(), fields.name)?;
-        let shape = Vec::from_iter(fields.bindings.iter().map(|b| (class(&b.kind), b.count)));
+        let is_native = check_bound(fields.bindings.iter(), shared.limits(), "").is_ok();
+        let native = if is_native { fields.bindings } else { &[] };
+        let shape = Vec::from_iter(native.iter().map(|field| (class(&field.kind), field.count)));
         // SAFETY: the counts are within the limits.
         let create = |factory: &dyn Factory| unsafe { factory.create_layout(&shape) };
         let owned = shared.make(Label::unnamed(&"layout"), None, create)?;
-        let layout = Arc::new(SetLayout { id: unique_id(), owned });
+        let layout = Arc::new(SetLayout { id: unique_id(), owned, is_native });
         if by_content.len() == by_content.capacity() {
             by_content.retain(|_, layout| layout.strong_count() > 0);
         }
@@ -101,7 +113,14 @@ impl Reflected {
     ) -> Result<Self> {
         let all = shader.get().interface.resources;
         let fields = Vec::from_iter(resources.iter().map(|&at| Binding::of(&all[at])));
-        let layout = layouts.of_fields(shared, &GroupLayout::reflected(&fields))?;
+        // One program may write what another only reads.
+        let any_access = Vec::from_iter(fields.iter().map(|&field| match field.kind {
+            ResourceKind::Storage { ty, .. } => {
+                Binding { kind: ResourceKind::Storage { ty, writable: true }, ..field }
+            }
+            _ => field,
+        }));
+        let layout = layouts.of_fields(shared, &GroupLayout::reflected(&any_access))?;
         // SAFETY: what they borrow lies on the heap until `shader` is dropped, and is lent out only
         // for as long as `self` is.
         let fields =
@@ -123,9 +142,8 @@ impl Reflected {
     }
 }
 
-/// Checks a pipeline's groups, and what each of its stages uses of them.
-pub(crate) fn check_counts(
-    groups: &[GroupLayout<'_>],
+/// Checks what each stage of a program uses.
+pub(crate) fn check_stages(
     shader: &lockstride_types::shader::Shader<'_>,
     limits: &Limits,
     name: &str,
@@ -133,27 +151,37 @@ pub(crate) fn check_counts(
     for stage in shader.stages.iter().map(|code| code.stage) {
         let used = shader.interface.resources.iter().filter(|used| used.stages.contains(stage));
         let [uniforms, blocks, samplers, images] = count(used.map(|used| (&used.kind, used.count)));
-        let what = format_args!("that the {stage:?} stage of `{name}` uses");
+        let what = format!("that the {} stage of `{name}` uses", stage.name());
         within!(limits, max_uniform_buffers, uniforms, "the number of uniforms {what}");
         within!(limits, max_storage_buffers, blocks, "the number of storage blocks {what}");
         within!(limits, max_textures, samplers, "the number of samplers {what}");
         within!(limits, max_storage_images, images, "the number of images {what}");
     }
-    check_bound(groups.iter().flat_map(|group| group.bindings), limits, name)
+    Ok(())
 }
 
-/// Checks fields that are bound together, used or not.
-fn check_bound<'a>(
+/// Checks fields that the backend is to bind together.
+pub(crate) fn check_bound<'a>(
     fields: impl Iterator<Item = &'a Binding<'a>>,
     limits: &Limits,
     name: &str,
 ) -> Result<()> {
     let [uniforms, blocks, samplers, images] =
         count(fields.map(|field| (&field.kind, field.count)));
-    within!(limits, max_bound_uniform_buffers, uniforms, "the number of uniforms in `{name}`");
-    within!(limits, max_bound_storage_buffers, blocks, "the number of storage blocks in `{name}`");
-    within!(limits, max_bound_textures, samplers, "the number of samplers in `{name}`");
-    within!(limits, max_bound_storage_images, images, "the number of images in `{name}`");
+    within!(
+        limits,
+        max_bound_uniform_buffers,
+        uniforms,
+        "the number of uniforms that `{name}` uses"
+    );
+    within!(
+        limits,
+        max_bound_storage_buffers,
+        blocks,
+        "the number of storage blocks that `{name}` uses"
+    );
+    within!(limits, max_bound_textures, samplers, "the number of samplers that `{name}` uses");
+    within!(limits, max_bound_storage_images, images, "the number of images that `{name}` uses");
     Ok(())
 }
 

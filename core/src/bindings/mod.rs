@@ -17,6 +17,6 @@ pub use fields::{
 };
 pub use group::Group;
 pub(crate) use group::RawGroup;
-pub(crate) use layout::{Layouts, Reflected, SetLayout, check_counts};
+pub(crate) use layout::{Layouts, Reflected, SetLayout, check_bound, check_stages};
 pub(crate) use resolve::resolve;
 pub use traits::{Bindings, Resource};

@@ -21,7 +21,7 @@ pub(crate) fn resolve<'a>(
     encoder: u64,
     layout: &GroupLayout<'a>,
     collect: &dyn Fn(&mut Entries<'_, 'a>),
-    each: &mut dyn FnMut(Item<'a>, Entry, Held),
+    each: &mut dyn FnMut(Item<'a>, Held),
 ) -> Result<()> {
     let fields = (0..).zip(layout.bindings);
     let mut fields = fields.flat_map(|field| (0..field.1.count).map(move |at| (field, at)));
@@ -33,7 +33,7 @@ pub(crate) fn resolve<'a>(
             match check(shared, Some(encoder), kind, item) {
                 Ok((entry, extent)) => {
                     let drawable = matches!(item, Item::Texture(texture, _) if texture.usage().contains(Usage::TARGET));
-                    each(item, entry, Held { binding, extent, drawable });
+                    each(item, Held { binding, entry, extent, drawable });
                 }
                 Err(error) => result = Err(in_field(layout, field, at, &error)),
             }
@@ -126,7 +126,7 @@ pub(super) fn check(
 fn check_block(slice: Slice<'_>, needed: usize, align: u32, limit: &str) -> Result<()> {
     let (BufferRange { offset, size, .. }, label) = (slice.range(), slice.label());
     let enough = size as usize >= needed.max(1);
-    ensure!(enough, Size, "{label} has {size} bytes, but the block takes {needed}");
+    ensure!(enough, Size, "{label} has {size} bytes, but the block takes at least {needed}");
     ensure!(
         offset.is_multiple_of(align),
         Alignment,

@@ -106,7 +106,7 @@ bitflags::bitflags! {
 
 macro_rules! limits {
     (
-        most { $(#[$doc:meta] $name:ident = $value:expr,)* }
+        most { $($(#[$doc:meta])+ $name:ident = $value:expr,)* }
         axes { $(#[$axes_doc:meta] $axes:ident = $axes_value:expr,)* }
         alignments { $(#[$align_doc:meta] $align:ident = $align_value:expr,)* }
     ) => {
@@ -114,7 +114,7 @@ macro_rules! limits {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Limits {
-            $(#[$doc] pub $name: u32,)*
+            $($(#[$doc])+ pub $name: u32,)*
             $(#[$axes_doc] pub $axes: [u32; 3],)*
             $(#[$align_doc] pub $align: u32,)*
         }
@@ -174,13 +174,14 @@ limits! {
         max_storage_buffers = 4,
         /// The storage images that one stage uses.
         max_storage_images = 4,
-        /// The sampled textures in all of a pipeline's groups, used or not.
+        /// The sampled textures that all stages use together. A pipeline whose groups have more, used
+        /// or not, works too, but binds each group as slowly as one for a single use.
         max_bound_textures = 16,
-        /// The uniform blocks in all of a pipeline's groups, used or not.
+        /// The uniform blocks that all stages use together.
         max_bound_uniform_buffers = 11,
-        /// The storage blocks in all of a pipeline's groups, used or not.
+        /// The storage blocks that all stages use together.
         max_bound_storage_buffers = 4,
-        /// The storage images in all of a pipeline's groups, used or not.
+        /// The storage images that all stages use together.
         max_bound_storage_images = 4,
         /// The samplers that exist at once.
         max_samplers = 4000,

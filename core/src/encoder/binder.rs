@@ -20,7 +20,7 @@ use crate::work::Supplies;
 
 /// The bits of [`Binder::pending`] below this one stand for sets.
 const PUSH: u8 = 1 << MAX_GROUPS;
-/// The groups that stayed bound have not been checked for hazards under this pipeline.
+/// The bound groups must be checked for hazards under this pipeline, or narrowed for it.
 const UNCHECKED: u8 = PUSH << 1;
 /// The pipeline's draws may need emulation.
 const EMULATED: u8 = PUSH << 2;
@@ -32,12 +32,14 @@ pub(crate) struct Binder {
     pending: u8,
     /// Whether dynamic state differs from its defaults.
     overridden: bool,
+    /// Whether no group may take the fast path: hazards are watched, or the pipeline is narrowed.
+    careful: bool,
     reads_u8_indices: bool,
     streams: [(Handle, u64); MAX_STREAMS],
     indices: (Handle, IndexType),
     /// For each set: the id of its layout, and what bound a group there.
     sets: [(u64, Option<Command>); MAX_GROUPS],
-    /// The number of sets in the last pipeline.
+    /// How many of those the backend has bound as they are.
     set_count: usize,
     /// The parts of an emulated `draw_many`. Kept for its capacity.
     calls: Vec<DrawCall>,
@@ -57,6 +59,7 @@ impl Binder {
             hazards: Hazards::default(),
             pending: 0,
             overridden: false,
+            careful: false,
             reads_u8_indices,
             streams: [(Handle::NONE, 0); _],
             indices: (Handle::NONE, IndexType::U32),
@@ -105,6 +108,23 @@ impl Binder {
     }
 
     pub(super) fn bind_pipeline(&mut self, pipeline: &RawPipeline) {
+        if !pipeline.narrowed.is_empty() {
+            return self.bind_narrowed(pipeline);
+        }
+        self.bind_any(pipeline, true);
+    }
+
+    /// The backend gets groups for it only at a draw, so it keeps none before or after.
+    #[cold]
+    fn bind_narrowed(&mut self, pipeline: &RawPipeline) {
+        self.set_count = 0;
+        self.bind_any(pipeline, false);
+        (self.set_count, self.careful) = (0, true);
+        self.pending |= UNCHECKED;
+    }
+
+    #[inline(always)]
+    fn bind_any(&mut self, pipeline: &RawPipeline, rebinds: bool) {
         let commands = &mut self.recording.list_mut().commands;
         let pairs = self.sets.iter().zip(&pipeline.sets).take(self.set_count);
         let kept = pairs.take_while(|(slot, set)| slot.0 == set.id).count();
@@ -117,13 +137,14 @@ impl Binder {
         if self.hazards.bind_pipeline(&pipeline.accesses) {
             pending |= UNCHECKED;
         }
+        self.careful = self.hazards.is_watching();
         // Once one layout differs, the backend loses the later groups, so they are bound again.
         for (at, (slot, set)) in self.sets.iter_mut().zip(&pipeline.sets).enumerate() {
             if slot.0 != set.id {
                 *slot = (set.id, None);
             }
             match slot.1 {
-                Some(command) if at >= kept => commands.push(command),
+                Some(command) if rebinds && at >= kept => commands.push(command),
                 Some(_) => {}
                 None => pending |= pipeline.used_sets & 1 << at,
             }
@@ -152,12 +173,8 @@ impl Binder {
         if matches!(*bound, Some(Command::BindGroup { group: old, .. }) if old == group.handle()) {
             return Ok(());
         }
-        if group.is_drawable() || self.hazards.is_watching() {
-            self.hazards.check_group(
-                self.recording.list(),
-                &pipeline.accesses,
-                group.bind_at(set),
-            )?;
+        if group.is_drawable() || self.careful {
+            return self.set_with_care(pipeline, set, group.bind_at(set));
         }
         self.set_group(set, group.bind_at(set));
         Ok(())
@@ -182,22 +199,32 @@ impl Binder {
         };
         let start = self.recording.list().entries.len();
         let (shared, id, list) = self.recording.entries();
-        let resolved = resolve(shared, id, &fields, collect, &mut |_, entry, held| {
-            list.push(entry);
+        let resolved = resolve(shared, id, &fields, collect, &mut |_, held| {
+            list.push(held.entry);
             self.hazards.add_entry(held);
         });
-        let list = self.recording.list();
-        let checked = resolved.and_then(|()| {
-            let end = u32::try_from(list.entries.len())
-                .map_err(|_| error!(OutOfMemory, "too many groups"))?;
-            let command = Command::BindEntries { set: set as u8, start: start as u32, end };
-            self.hazards.check_group(list, &pipeline.accesses, command).map(|()| command)
-        });
-        let command = checked.inspect_err(|_| {
+        let binds = resolved.and_then(|()| self.entries_since(set, start));
+        binds.and_then(|binds| self.set_with_care(pipeline, set, binds)).inspect_err(|_| {
             self.recording.list_mut().entries.truncate(start);
             self.hazards.truncate_entries(self.recording.list());
-        })?;
-        self.set_group(set, command);
+        })
+    }
+
+    /// The command that binds the list's entries from `start` on.
+    fn entries_since(&self, set: usize, start: usize) -> Result<Command> {
+        let end = u32::try_from(self.recording.list().entries.len());
+        let end = end.map_err(|_| error!(OutOfMemory, "too many groups"))?;
+        Ok(Command::BindEntries { set: set as u8, start: start as u32, end })
+    }
+
+    fn set_with_care(&mut self, pipeline: &RawPipeline, set: usize, binds: Command) -> Result<()> {
+        self.hazards.check_group(self.recording.list(), &pipeline.accesses, binds)?;
+        if pipeline.narrowed.is_empty() {
+            self.set_group(set, binds);
+        } else {
+            self.sets[set].1 = Some(binds);
+            self.pending = self.pending & !(1 << set) | UNCHECKED;
+        }
         Ok(())
     }
 
@@ -254,8 +281,14 @@ impl Binder {
             Missing,
             "{label} needs its `push` data: call `push` after binding it"
         );
-        for binds in self.sets[..self.set_count].iter().filter_map(|slot| slot.1) {
+        for set in (0..pipeline.sets.len()).filter(|set| pipeline.used_sets & 1 << set != 0) {
+            let binds = self.sets[set].1.expect("none is missing");
             self.hazards.check_group(self.recording.list(), &pipeline.accesses, binds)?;
+            if !pipeline.narrowed.is_empty() {
+                let start = self.recording.list().entries.len();
+                self.hazards.add_used_entries(self.recording.list_mut(), &pipeline.accesses, binds);
+                self.recording.command(self.entries_since(set, start)?);
+            }
         }
         self.pending &= !UNCHECKED;
         Ok(())
@@ -267,7 +300,7 @@ impl Binder {
         args: Option<BufferRange>,
     ) -> Result<()> {
         self.check_complete(pipeline)?;
-        let binds = self.sets[..self.set_count].iter().filter_map(|slot| slot.1);
+        let binds = self.sets[..pipeline.sets.len()].iter().filter_map(|slot| slot.1);
         self.hazards.check_dispatch(&pipeline.accesses, binds, args)
     }
 

@@ -66,7 +66,7 @@ impl Encoder {
         pipeline: &'a Pipeline<P>,
     ) -> Result<Compute<'a, P>>
     where
-        P: Program + IsNoGraphicsProgram<GraphicsProgramsCannotCompute>,
+        P: Program + IsNoGraphicsProgram<GraphicsProgramsCannotCompute>, // Use `Pass::bind`.
     {
         let (binder, pipeline) = (self.binder(), pipeline.raw());
         let workgroup = begin(binder, pipeline)?;

@@ -112,7 +112,7 @@ impl Pass<'_> {
         pipeline: &'a Pipeline<P>,
     ) -> Result<Bound<'a, P>>
     where
-        P: Program + IsNoComputeProgram<ComputeProgramsCannotDraw>,
+        P: Program + IsNoComputeProgram<ComputeProgramsCannotDraw>, // Use `Encoder::compute`.
     {
         self.bind_raw(pipeline.raw())?;
         Ok(Bound::new(self.binder, pipeline, self.size))

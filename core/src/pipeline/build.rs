@@ -5,13 +5,13 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use lockstride_types::matching::{Signature, Slot, link};
-use lockstride_types::shader::{OwnedShader, ResourceKind, Route, Shader};
-use lockstride_types::{DynamicBlock, GroupLayout, Result, Step};
+use lockstride_types::shader::{ResourceKind, Route, Shader};
+use lockstride_types::{DynamicBlock, GroupLayout, Result, Step, as_declared};
 
 use super::check::Check;
 use super::push::{PushPlan, PushRoute};
 use super::raw::{Kind, RawPipeline, Set};
-use crate::bindings::{Layouts, Reflected, check_counts};
+use crate::bindings::{Layouts, Reflected, SetLayout, check_bound, check_stages};
 use crate::desc::{PipelineDesc, Topology};
 use crate::driver::{Factory, Graphics, PipelineInfo};
 use crate::error::{Label, ensure, error, within};
@@ -47,14 +47,20 @@ pub(super) fn build(
     let whole = Signature { streams: Some(streams), defaults: &defaults, ..signature };
     let links = link(interface, &whole).map_err(|mismatch| error!(Mismatch, "{mismatch}"))?;
 
-    let kept_interface = || OwnedShader::new(&Shader { stages: &[], ..*shader });
-    let reflect = |resources| Reflected::new(shared, layouts, kept_interface(), resources);
+    let reflect = |resources| Reflected::new(shared, layouts, as_declared(shader), resources);
     let reflected = links.dynamic.map(reflect).transpose()?.map(Arc::new);
     let (sets, groups) = sets(shared, layouts, types, reflected.as_deref())?;
     let count = sets.len() + usize::from(interface.push.route == Route::Uniform);
     within!(shared.limits(), max_groups, count, "the number of groups of {label}");
-    check_counts(&groups, shader, shared.limits(), name)?;
+    check_stages(shader, shared.limits(), name)?;
     let accesses = Arc::new(accesses(shader, &links.resources, &groups));
+    let mut slots = links.resources;
+    let narrowed = narrow(shared, layouts, &groups, &mut slots, name)?;
+    let native = if narrowed.is_empty() {
+        Vec::from_iter(sets.iter().map(|set| &set.layout))
+    } else {
+        narrowed.iter().collect()
+    };
 
     let constants = check.constants(desc.constants)?;
     let (kind, state) = match interface.workgroup {
@@ -75,8 +81,8 @@ pub(super) fn build(
         label: name,
         shader,
         constants: &constants,
-        layouts: &Vec::from_iter(sets.iter().map(|set| set.layout.owned().handle())),
-        slots: &links.resources,
+        layouts: &Vec::from_iter(native.iter().map(|layout| layout.owned().handle())),
+        slots: &slots,
         graphics: state.as_ref().map(|state| Graphics {
             streams: &strides,
             attributes,
@@ -93,12 +99,13 @@ pub(super) fn build(
         Route::Constants if inline_bytes > 0 => PushRoute::Inline,
         _ => PushRoute::Mapped { align: shared.limits().uniform_alignment as u16 },
     };
-    let dynamic = signature.push.is_none().then(|| DynamicBlock::of_push(&kept_interface()));
+    let dynamic = signature.push.is_none().then(|| DynamicBlock::of_push(&as_declared(shader)));
     Ok(RawPipeline {
         owned,
         kind,
         sets,
-        used_sets: links.resources.iter().fold(0, |sets, slot| sets | 1 << slot.set),
+        narrowed,
+        used_sets: slots.iter().fold(0, |sets, slot| sets | 1 << slot.set),
         accesses,
         reflected,
         push: PushPlan::new(&interface.push, links.push, types.push_size, route, dynamic),
@@ -128,12 +135,41 @@ fn sets<'a>(
     types.groups.iter().zip(types.signature.groups).map(set).collect()
 }
 
+/// If the groups have more fields than the device can bind: layouts of only those that the program uses,
+/// to which `slots` then refer.
+fn narrow(
+    shared: &Arc<Shared>,
+    layouts: &Layouts,
+    groups: &[GroupLayout<'_>],
+    slots: &mut [Slot],
+    name: &str,
+) -> Result<Vec<Arc<SetLayout>>> {
+    if check_bound(groups.iter().flat_map(|group| group.bindings), shared.limits(), name).is_ok() {
+        return Ok(Vec::new());
+    }
+    let mut used = Vec::from_iter(slots.iter().map(|slot| (slot.set, slot.binding)));
+    used.sort_unstable();
+    used.dedup();
+    let mut fields = vec![Vec::new(); groups.len()];
+    for &(set, binding) in &used {
+        fields[set as usize].push(groups[set as usize].bindings[binding as usize]);
+    }
+    check_bound(fields.iter().flatten(), shared.limits(), name)?;
+    for Slot { set, binding } in slots {
+        *binding = used.iter().filter(|other| other.0 == *set && other.1 < *binding).count() as u32;
+    }
+    fields.iter().map(|used| layouts.of_fields(shared, &GroupLayout::reflected(used))).collect()
+}
+
 fn accesses(shader: &Shader<'_>, slots: &[Slot], groups: &[GroupLayout<'_>]) -> Accesses {
+    let computes = shader.interface.workgroup.is_some();
     Accesses::new(shader.interface.resources.iter().zip(slots).map(|(resource, &slot)| {
         let field = &groups[slot.set as usize].bindings[slot.binding as usize];
         let access = match field.kind {
             _ if resource.writes => Access::Write,
-            ResourceKind::Storage { writable: true, .. } | ResourceKind::Image { .. } => {
+            ResourceKind::Storage { writable: true, .. } | ResourceKind::Image { .. }
+                if computes =>
+            {
                 Access::ReadWritable
             }
             _ => Access::Read,

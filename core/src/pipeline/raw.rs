@@ -17,6 +17,9 @@ pub(crate) struct RawPipeline {
     pub(crate) owned: Owned,
     pub(crate) kind: Kind,
     pub(crate) sets: Vec<Set>,
+    /// Empty, unless its groups have more fields than a device can bind. Then these layouts have only
+    /// the fields that it uses, and each group is bound as one for a single use.
+    pub(crate) narrowed: Vec<Arc<SetLayout>>,
     /// One bit for each set that the code reads.
     pub(crate) used_sets: u8,
     pub(crate) accesses: Arc<Accesses>,

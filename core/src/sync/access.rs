@@ -7,14 +7,14 @@ use lockstride_types::matching::Slot;
 
 use super::extent::Extent;
 use crate::desc::MAX_GROUPS;
-use crate::driver::Note;
+use crate::driver::{Entry, Note};
 
 /// What a program does with a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     Read,
-    /// It only reads, but through a field that may be written. Such fields may share a resource
-    /// with each other whatever shaders do, so it conflicts with nothing but a target.
+    /// A dispatch only reads it, but through a field that may be written. Such fields may share a
+    /// resource, as when a shader works in place, so it conflicts with nothing.
     ReadWritable,
     Write,
 }
@@ -24,6 +24,7 @@ pub(crate) enum Access {
 pub(crate) struct Held {
     /// The position of its field.
     pub(crate) binding: u32,
+    pub(crate) entry: Entry,
     pub(crate) extent: Extent,
     /// Whether a pass could draw to it.
     pub(crate) drawable: bool,
@@ -96,11 +97,11 @@ impl Accesses {
         &'a self,
         set: u8,
         group: &'a [Held],
-    ) -> impl Iterator<Item = (&'a Extent, &'a str, Access)> + Clone {
+    ) -> impl Iterator<Item = (&'a Held, &'a str, Access)> + Clone {
         group.iter().filter_map(move |held| {
             let (name, access) =
                 self.sets[usize::from(set)].get(held.binding as usize)?.as_ref()?;
-            Some((&held.extent, &**name, *access))
+            Some((held, &**name, *access))
         })
     }
 }

@@ -105,7 +105,7 @@ impl Hazards {
         self.watching | self.suspicious
     }
 
-    /// Whether even a group that holds nothing drawable must be checked.
+    /// Whether even a group that holds nothing drawable must be checked, until the next pipeline.
     #[inline(always)]
     pub(crate) fn is_watching(&self) -> bool {
         self.watching
@@ -114,6 +114,23 @@ impl Hazards {
     /// Notes what the list's next entry holds.
     pub(crate) fn add_entry(&mut self, held: Held) {
         self.once.held.push(held);
+    }
+
+    /// Adds entries to `list` for what `pipeline` uses of the group that `binds` binds.
+    pub(crate) fn add_used_entries(
+        &mut self,
+        list: &mut List,
+        pipeline: &Accesses,
+        binds: Command,
+    ) {
+        let (set, count) = (self.once.group(binds).0, self.once.group(binds).1.len());
+        for at in 0..count {
+            let held = self.once.group(binds).1[at];
+            if pipeline.of(set, &[held]).next().is_some() {
+                list.entries.push(held.entry);
+                self.once.held.push(held);
+            }
+        }
     }
 
     /// Forgets what the list no longer has among its entries.
@@ -151,9 +168,8 @@ impl Hazards {
             self.learn_reads(list);
         }
         let uses = pipeline.of(set, self.once.group(binds).1);
-        let uses = uses.filter(|(.., access)| *access != Access::ReadWritable);
         let uses =
-            uses.map(|(extent, field, access)| (extent.whole(), field, access == Access::Write));
+            uses.map(|(held, field, access)| (held.extent.whole(), field, access == Access::Write));
         for (whole, field, writes) in uses.clone() {
             let clash = self.seen.get(&whole) == Some(&!writes)
                 || uses.clone().any(|other| other.0 == whole && other.2 != writes);
@@ -196,7 +212,7 @@ impl Hazards {
                 let groups = unseen.groups.iter().flatten().map(|&binds| once.group(binds));
                 let uses = groups.flat_map(|(set, group)| pipeline.of(set, group));
                 uses.filter(|(.., access)| *access == Access::Read)
-                    .for_each(|used| read(used.0.whole()));
+                    .for_each(|used| read(used.0.extent.whole()));
             }
         }
     }
@@ -237,6 +253,7 @@ impl Hazards {
     ) -> Result<()> {
         let (groups, args) = (binds.map(|binds| self.once.group(binds)), args.map(Extent::buffer));
         let uses = groups.flat_map(|(set, group)| pipeline.of(set, group));
+        let uses = uses.map(|(held, field, access)| (&held.extent, field, access));
         let uses = uses.chain(args.iter().map(|args| (args, "the arguments", Access::Read)));
         let with = |wanted| uses.clone().filter(move |(.., access)| *access == wanted);
         for (extent, written, _) in with(Access::Write) {

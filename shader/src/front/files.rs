@@ -8,7 +8,6 @@ use std::sync::Arc;
 
 use lockstride_types::shader::{Stage, digest};
 
-use crate::error::stage_name;
 use crate::types::Place;
 use crate::{Source, Sources};
 
@@ -49,7 +48,7 @@ impl Files {
         let index = match &sources.stages[&stage] {
             Source::File { path, name } => self.read(path, name)?,
             Source::Inline(text) => {
-                let name = format!("<inline {} stage>", stage_name(stage));
+                let name = format!("<inline {} stage>", stage.name());
                 self.add(&name, (sources.directory.clone(), PathBuf::new()), text.as_bytes())?
             }
         };

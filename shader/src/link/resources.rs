@@ -8,7 +8,6 @@ use rspirv::spirv::{Decoration, StorageClass};
 
 use super::describe::{View, origin};
 use super::{Unit, textures};
-use crate::error::stage_name;
 use crate::spirv::Variable;
 use crate::types::{Likeness, Place, Type};
 
@@ -103,8 +102,7 @@ pub(super) fn link<'a>(units: &mut [Unit], arena: &'a Bump) -> &'a [Resource<'a>
         for first in namesakes {
             if namesakes.iter().any(|other| differ(first.slot, other.slot)) {
                 let Merged { name, block_name, .. } = &mut resources[first.number];
-                let stage = stage_name(first.stage).replace(' ', "_");
-                *name = format!("{stage}.{}", if name.is_empty() { &*block_name } else { &*name });
+                *name = first.stage.qualify(if name.is_empty() { block_name } else { name });
             }
         }
     }

@@ -10,7 +10,7 @@ use lockstride_types::shader::Stage;
 use rspirv::spirv::{Decoration, StorageClass, Word};
 
 use super::Unit;
-use crate::error::{Mistakes, stage_name};
+use crate::error::Mistakes;
 use crate::spirv::{Module, Variable};
 use crate::types::{Likeness, Place, Type};
 
@@ -159,8 +159,7 @@ fn unmatched(
             output.place
         );
     }
-    let missing =
-        format!("{input} has no matching output in the {} stage", stage_name(producer.stage));
+    let missing = format!("{input} has no matching output in the {} stage", producer.stage.name());
     match namesake.or_else(|| outputs.iter().find(is_near)) {
         Some(output) => format!("{missing}; the nearest is {output} at {}", output.place),
         None => format!("{missing}, {}", producer.file),
@@ -204,7 +203,7 @@ impl fmt::Display for Varying {
         let Self { name, ty, .. } = self;
         let direction = if self.variable.class == StorageClass::Input { "input" } else { "output" };
         let patch = if self.is_patch { "patch " } else { "" };
-        write!(f, "the {} {direction} ", stage_name(self.stage))?;
+        write!(f, "the {} {direction} ", self.stage.name())?;
         if self.is_block {
             write!(f, "block `{patch}{ty}`")
         } else {

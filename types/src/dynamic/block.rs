@@ -120,7 +120,8 @@ impl DynamicBlock {
         if let Type::Struct { members, .. } = self.ty() { members } else { &[] }
     }
 
-    /// All of it as the shader reads it, up to an array with no length if it ends in one.
+    /// All of it as the shader reads it, up to an array with no length if it ends in one. A buffer
+    /// for such a block holds at least one element after these bytes.
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

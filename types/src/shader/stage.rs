@@ -20,6 +20,24 @@ impl Stage {
         use Stage::*;
         [Vertex, TessControl, TessEval, Geometry, Fragment, Compute]
     };
+
+    /// What messages call it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Vertex => "vertex",
+            Self::TessControl => "tessellation control",
+            Self::TessEval => "tessellation evaluation",
+            Self::Geometry => "geometry",
+            Self::Fragment => "fragment",
+            Self::Compute => "compute",
+        }
+    }
+
+    /// The name of one of its variables, where another stage gives that name to something else.
+    #[doc(hidden)]
+    pub fn qualify(self, name: &str) -> String {
+        format!("{}.{name}", self.name().replace(' ', "_"))
+    }
 }
 
 /// A set of stages.
