@@ -1,4 +1,4 @@
-//! Groups as large as the device's `max_bound_*` limits allow.
+//! Groups as large as the device's `max_bound_*` limits allow, and larger.
 
 use lockstride::*;
 
@@ -37,12 +37,6 @@ fn the_last_binding_point_of_each_kind_works(device: &Device) -> Outcome {
         terms: Storage::new(&device.buffer(&[20])?),
         sums: StorageMut::new(&sums),
     };
-    let limits = device.limits();
-    let most = [
-        limits.max_bound_uniform_buffers,
-        limits.max_bound_textures,
-        limits.max_bound_storage_buffers,
-    ];
     macro_rules! run {
         ($uniforms:literal, $textures:literal, $blocks:literal) => {{
             type Unused = Padding<{ $uniforms - 1 }, { $textures - 1 }, { $blocks - 2 }>;
@@ -60,20 +54,16 @@ fn the_last_binding_point_of_each_kind_works(device: &Device) -> Outcome {
                     bindings: (Unused, Used),
                 }
             }
-            let sum = device.pipeline(Sum, &PipelineDesc::compute());
-            if [$uniforms, $textures, $blocks].iter().zip(most).all(|(count, most)| *count <= most) {
-                let unused: Unused = Padding {
-                    uniforms: std::array::from_fn(|_| uniform.clone()),
-                    textures: std::array::from_fn(|_| black.clone()),
-                    blocks: std::array::from_fn(|_| block.clone()),
-                };
-                let mut encoder = device.encoder();
-                encoder.write_buffer(&sums, &[0])?;
-                encoder.compute(&sum?)?.group_once(&unused)?.group_once(&used)?.dispatch([1; 3])?;
-                assert_result_eq!(read_buffer(device, encoder, &sums)?, [121]);
-            } else {
-                assert!(sum.is_err_and(|error| error.to_string().contains("max_bound_")));
-            }
+            let sum = device.pipeline(Sum, &PipelineDesc::compute())?;
+            let unused: Unused = Padding {
+                uniforms: std::array::from_fn(|_| uniform.clone()),
+                textures: std::array::from_fn(|_| black.clone()),
+                blocks: std::array::from_fn(|_| block.clone()),
+            };
+            let mut encoder = device.encoder();
+            encoder.write_buffer(&sums, &[0])?;
+            encoder.compute(&sum)?.group_once(&unused)?.group_once(&used)?.dispatch([1; 3])?;
+            assert_result_eq!(read_buffer(device, encoder, &sums)?, [121]);
         }};
     }
     // What every device has, what OpenGL promises, and all that llvmpipe has.
