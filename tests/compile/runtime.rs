@@ -61,7 +61,7 @@ fn a_running_program_saves_what_the_build_would() {
 fn a_saved_program_is_stale_after_any_change_that_matters() {
     let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let sources = |folder: &Path| {
-        let main = Source::File { path: folder.join("a.comp"), name: "a.comp".into() };
+        let main = Source::file(folder.join("a.comp"));
         Sources::new("A").directory(folder).stage(Stage::Compute, main).define("N", "1")
     };
     let main = "#version 450\n#include \"b.glsl\"\n";
@@ -87,6 +87,25 @@ fn a_saved_program_is_stale_after_any_change_that_matters() {
     );
     fs::write(folder.join("b.glsl"), "void main() { }").unwrap();
     assert!(saved.is_stale(&same));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_saved_program_follows_a_link_to_a_file_that_it_has_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    fs::write(path("high.glsl"), "#undef N\n#define N 2").unwrap();
+    fs::write(path("low.glsl"), "#undef N\n#define N 1").unwrap();
+    std::os::unix::fs::symlink(path("high.glsl"), path("now.glsl")).unwrap();
+    let main = "#version 450\n#include \"high.glsl\"\n#include \"now.glsl\"\nvoid main() {}";
+    let sources = Sources::new("A")
+        .directory(folder.path())
+        .stage(Stage::Compute, Source::Inline(main.into()));
+    let program = runtime::compile::<Tinted>(&sources).unwrap();
+    assert!(!program.is_stale(&sources));
+    fs::remove_file(path("now.glsl")).unwrap();
+    std::os::unix::fs::symlink(path("low.glsl"), path("now.glsl")).unwrap();
+    assert!(program.is_stale(&sources));
 }
 
 #[test]

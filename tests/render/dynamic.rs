@@ -15,6 +15,8 @@ on_both_backends!(
     layouts_go_with_their_programs,
     names_that_stages_share_and_names_with_brackets,
     a_reader_and_a_writer_share_a_group,
+    transient_data_is_never_written,
+    each_block_keeps_its_own_declaration,
 );
 
 program! {
@@ -350,6 +352,50 @@ fn a_reader_and_a_writer_share_a_group(device: &Device) -> Outcome {
         pass.bind(&show)?.group(&group)?.draw(Draw::count(3)).map(drop)
     })?;
     assert_result_eq!(row, [7; ROW as usize]);
+    Ok(())
+}
+
+program! {
+    struct Scribble {
+        vertex: "tests/render/fixtures/screen.vert",
+        fragment: inline "#version 450\nbuffer Cell { uint a, b; }; out uint o; void main() { o = a = 1; }",
+        bindings: dynamic,
+    }
+
+    struct Lookalikes {
+        vertex: inline "#version 450\nuniform M { vec4 a; vec4 near; } v; void main() { gl_Position = v.a; }",
+        fragment: inline "#version 450\nuniform M { vec4 a; vec4 far; } f; out vec4 o; void main() { o = f.a; }",
+        bindings: dynamic,
+    }
+}
+
+fn transient_data_is_never_written(device: &Device) -> Outcome {
+    let desc = row_desc().topology(Topology::Triangles);
+    let (show, scribble) = (device.pipeline(Show, &desc)?, device.pipeline(Scribble, &desc)?);
+    let fill = device.pipeline(Fill, &PipelineDesc::compute())?;
+    let (mut bindings, mut encoder) = (show.bindings(), device.encoder());
+    bindings.set("Cell", encoder.transient(bytemuck::cast_slice::<u32, u8>(&[3, 4]))?)?;
+    let words = ["`Cell`", "transient"];
+    assert_fails(
+        encoder.compute(&fill)?.group_once(&bindings)?.dispatch([1; 3]),
+        ErrorKind::Usage,
+        &words,
+    );
+    let row = draw_row(device, encoder, |pass| {
+        assert_fails(pass.bind(&scribble)?.group_once(&bindings), ErrorKind::Usage, &words);
+        pass.bind(&show)?.group_once(&bindings)?.draw(Draw::count(3))?;
+        assert_fails(pass.bind(&scribble)?.draw(Draw::count(3)), ErrorKind::Usage, &words);
+        Ok(())
+    })?;
+    assert_result_eq!(row, [7; ROW as usize]);
+    Ok(())
+}
+
+fn each_block_keeps_its_own_declaration(device: &Device) -> Outcome {
+    let bindings = device.pipeline(Lookalikes, &rgba8_desc())?.bindings();
+    for (block, last) in [("v", "near"), ("f", "far")] {
+        assert_eq!(bindings.block(block)?.members()[1].name, last);
+    }
     Ok(())
 }
 

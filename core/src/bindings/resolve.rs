@@ -33,7 +33,8 @@ pub(crate) fn resolve<'a>(
             match check(shared, Some(encoder), kind, item) {
                 Ok((entry, extent)) => {
                     let drawable = matches!(item, Item::Texture(texture, _) if texture.usage().contains(Usage::TARGET));
-                    each(item, Held { binding, entry, extent, drawable });
+                    let transient = matches!(item, Item::Block(slice, _) if slice.is_transient());
+                    each(item, Held { binding, entry, extent, drawable, transient });
                 }
                 Err(error) => result = Err(in_field(layout, field, at, &error)),
             }

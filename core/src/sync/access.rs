@@ -3,11 +3,13 @@
 
 use std::ptr;
 
+use lockstride_types::Result;
 use lockstride_types::matching::Slot;
 
 use super::extent::Extent;
 use crate::desc::MAX_GROUPS;
 use crate::driver::{Entry, Note};
+use crate::error::ensure;
 
 /// What a program does with a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,19 @@ pub(crate) struct Held {
     pub(crate) extent: Extent,
     /// Whether a pass could draw to it.
     pub(crate) drawable: bool,
+    pub(crate) transient: bool,
+}
+
+impl Held {
+    /// Typed fields rule this out, but a dynamic one takes whatever its program reads.
+    pub(super) fn check_writable(&self, field: &str) -> Result<()> {
+        ensure!(
+            !self.transient,
+            Usage,
+            "field `{field}` is written, so it cannot hold transient data"
+        );
+        Ok(())
+    }
 }
 
 /// All the resources of a group.

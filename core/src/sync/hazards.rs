@@ -163,7 +163,7 @@ impl Hazards {
 
     fn check_storage(&mut self, list: &List, pipeline: &Accesses, binds: Command) -> Result<()> {
         let (set, group) = self.once.group(binds);
-        let writes = pipeline.of(set, group).any(|(.., access)| access == Access::Write);
+        let writes = check_writes(pipeline.of(set, group))?;
         if writes {
             self.learn_reads(list);
         }
@@ -253,6 +253,7 @@ impl Hazards {
     ) -> Result<()> {
         let (groups, args) = (binds.map(|binds| self.once.group(binds)), args.map(Extent::buffer));
         let uses = groups.flat_map(|(set, group)| pipeline.of(set, group));
+        check_writes(uses.clone())?;
         let uses = uses.map(|(held, field, access)| (&held.extent, field, access));
         let uses = uses.chain(args.iter().map(|args| (args, "the arguments", Access::Read)));
         let with = |wanted| uses.clone().filter(move |(.., access)| *access == wanted);
@@ -266,4 +267,10 @@ impl Hazards {
         }
         Ok(())
     }
+}
+
+/// Checks what is written among `uses`, and says whether anything is.
+fn check_writes<'a>(uses: impl Iterator<Item = (&'a Held, &'a str, Access)>) -> Result<bool> {
+    let mut written = uses.filter(|(.., access)| *access == Access::Write);
+    written.try_fold(false, |_, (held, field, _)| held.check_writable(field).map(|()| true))
 }

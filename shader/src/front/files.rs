@@ -31,7 +31,7 @@ struct Text {
 #[derive(Default)]
 pub(super) struct Files {
     texts: Vec<Text>,
-    by_identity: HashMap<PathBuf, usize>,
+    by_identity: HashMap<PathBuf, (usize, u64)>,
     /// The chain of files that is being read.
     open: Vec<usize>,
     bytes: usize,
@@ -107,16 +107,21 @@ impl Files {
     fn read(&mut self, path: &Path, name: &str) -> Result<usize, String> {
         let cannot = |error| format!("cannot read `{name}`: {error}");
         let identity = path.canonicalize().map_err(cannot)?;
-        if let Some(&index) = self.by_identity.get(&identity) {
+        if let Some(&(index, digest)) = self.by_identity.get(&identity) {
+            // This path may be a link, and lead elsewhere one day.
+            if self.paths.iter().all(|(known, _)| known != path) {
+                self.paths.push((path.to_owned(), digest));
+            }
             return Ok(index);
         }
         let mut bytes = Vec::new();
         let file = File::open(path).map_err(cannot)?;
         file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(cannot)?;
-        self.paths.push((path.to_owned(), digest(&bytes)));
+        let digest = digest(&bytes);
+        self.paths.push((path.to_owned(), digest));
         let parent = |path: &Path| path.parent().map(Path::to_owned).unwrap_or_default();
         let index = self.add(name, (parent(path), parent(Path::new(name))), &bytes)?;
-        self.by_identity.insert(identity, index);
+        self.by_identity.insert(identity, (index, digest));
         Ok(index)
     }
 

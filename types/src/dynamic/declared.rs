@@ -41,12 +41,12 @@ fn name<'a>(resource: &Resource<'a>) -> &'a str {
     if resource.name.is_empty() { resource.block_name } else { resource.name }
 }
 
-/// Whether `used` is `whole` less some members.
+/// Whether `used` is `whole` less some members. Origins tell apart two stages' blocks of one name.
 fn covers(whole: Type<'_>, used: Type<'_>) -> bool {
     match (whole, used) {
         (Type::Struct { name, members: all, .. }, Type::Struct { name: used, members, .. }) => {
             let is = |a: &Member<'_>, b: &Member<'_>| {
-                (a.name, a.offset) == (b.name, b.offset) && covers(a.ty, b.ty)
+                (a.name, a.offset, a.origin) == (b.name, b.offset, b.origin) && covers(a.ty, b.ty)
             };
             name == used && members.iter().all(|member| all.iter().any(|whole| is(whole, member)))
         }

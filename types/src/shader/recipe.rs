@@ -80,7 +80,8 @@ fn digest_of(sources: &Sources) -> u64 {
     for (stage, source) in &sources.stages {
         let stage = format!("{stage:?}");
         match source {
-            Source::File { path, name } => add(&[&stage, "file", &portable(sources, path), name]),
+            // What messages call it changes no code, and may be a path of this machine.
+            Source::File { path, .. } => add(&[&stage, "file", &portable(sources, path)]),
             Source::Inline(text) => add(&[&stage, "inline", text]),
         }
     }
@@ -90,9 +91,9 @@ fn digest_of(sources: &Sources) -> u64 {
 
 /// A path that leads to `path` when it is joined to the directory of `sources`.
 fn portable(sources: &Sources, path: &Path) -> String {
-    let path = match path.strip_prefix(&sources.directory) {
-        Ok(inside) => inside.to_owned(),
-        Err(_) => path::absolute(path).unwrap_or_else(|_| path.to_owned()),
-    };
+    let absolute = |path: &Path| path::absolute(Path::new(".").join(path)).unwrap_or(path.into());
+    let (whole, directory) = (absolute(path), absolute(&sources.directory));
+    let inside = path.strip_prefix(&sources.directory).or(whole.strip_prefix(directory));
+    let path = inside.unwrap_or(&whole);
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
