@@ -147,12 +147,12 @@ impl Loader {
     ///
     /// ```
     /// # use lockstride::*;
-    /// # let folder = tempfile::tempdir()?;
-    /// let path = folder.path().join("pipelines.bin");
+    /// # let path = std::env::temp_dir().join(format!("pipelines-{}.bin", std::process::id()));
     /// let desc = DeviceDesc::default().pipeline_cache(std::fs::read(&path).unwrap_or_default());
     /// let device = Device::new(Backend::from_env()?, &desc)?;
     /// // Make pipelines, and then:
     /// std::fs::write(&path, device.pipeline_cache()?)?;
+    /// # std::fs::remove_file(path)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
