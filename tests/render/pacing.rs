@@ -4,7 +4,7 @@ use lockstride::*;
 
 use crate::harness::*;
 
-on_both_backends!(a_submission_is_ready_once_it_has_run);
+on_both_backends!(a_submission_is_ready_once_it_has_run, polling_alone_sees_a_submission_through);
 
 fn a_submission_is_ready_once_it_has_run(device: &Device) -> Outcome {
     let buffer = device.buffer(&[0_u32])?;
@@ -19,12 +19,17 @@ fn a_submission_is_ready_once_it_has_run(device: &Device) -> Outcome {
     second.wait(device)?;
     assert!(first.is_ready(device)? && second.is_ready(device)? && two.is_ready(device)?);
     assert_result_eq!([one.wait(device)?, two.wait(device)?], [[1], [2]]);
+    Ok(())
+}
 
-    let (third, three) = submit(3)?;
-    while !third.is_ready(device)? {
+fn polling_alone_sees_a_submission_through(device: &Device) -> Outcome {
+    let mut encoder = device.encoder();
+    let readback = encoder.read_buffer(&device.buffer(&[3_u32])?)?;
+    let submission = device.submit(encoder)?;
+    while !submission.is_ready(device)? {
         std::thread::yield_now();
     }
-    assert!(three.is_ready(device)?);
+    assert!(readback.is_ready(device)?);
     Ok(())
 }
 

@@ -138,7 +138,12 @@ fn storage_values_arrive_and_return(device: &Device) -> Outcome {
         swarm: StorageMut::new(&swarm),
         ragged: StorageMut::new(&ragged),
     };
-    let advance = device.pipeline(Advance, &PipelineDesc::compute())?;
+    let advance = device.pipeline(Advance, &PipelineDesc::compute());
+    if advance.is_err() && !device.reads_vertex_format(VertexFormat::Float64) {
+        assert_fails(advance, ErrorKind::Unsupported, &["shaderFloat64"]);
+        return Ok(());
+    }
+    let advance = advance?;
     let mut encoder = device.encoder();
     encoder.compute(&advance)?.group_once(&world)?.dispatch([1, 1, 1])?;
 
