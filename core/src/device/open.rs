@@ -11,9 +11,12 @@ use lockstride_types::{ErrorKind, IndexType, Result};
 
 use super::loader::Loader;
 use super::timeline::{Submission, Timeline};
-use crate::desc::{DeliverOnDrop, DeviceDesc, Messages, SamplerDesc};
+use crate::bindings::{Bindings, Group};
+use crate::desc::{DeliverOnDrop, DeviceDesc, Messages, PipelineDesc, SamplerDesc};
 use crate::driver::{Connect, Driver, Factory, cache};
 use crate::encoder::Encoder;
+use crate::pipeline::Pipeline;
+use crate::program::Compiled;
 use crate::resource::{Buffer, BufferDesc, Sampler};
 use crate::store::Shared;
 
@@ -74,6 +77,20 @@ impl Device {
     pub fn buffer<'a, T>(&self, desc: impl Into<BufferDesc<'a, T>>) -> Result<Buffer<T>> {
         let _messages = self.shared().deliver_later();
         desc.into().create(self.supplies(), &*self.factory)
+    }
+
+    /// Makes a group, as [`Loader::group`] does on any thread.
+    pub fn group<G: Bindings>(&self, bindings: &G) -> Result<Group<G>> {
+        self.loader.group(bindings)
+    }
+
+    /// Makes a pipeline, as [`Loader::pipeline`] does on any thread.
+    pub fn pipeline<C: Compiled>(
+        &self,
+        program: C,
+        desc: &PipelineDesc<'_>,
+    ) -> Result<Pipeline<C::Program>> {
+        self.loader.pipeline(program, desc)
     }
 
     /// Makes a sampler. At the limit, it first waits for the GPU to finish with dropped ones.
