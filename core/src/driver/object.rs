@@ -40,7 +40,7 @@ impl Handle {
 /// Something that a backend made. Dropping its last clone destroys it.
 ///
 /// The core drops an object only when the GPU has finished with it, but may do so on any thread,
-/// and after the [`Driver`].
+/// and after the [`Driver`](super::Driver).
 #[derive(Clone, Debug)]
 pub struct Object {
     /// What commands call it by.
