@@ -85,7 +85,7 @@ impl Structs {
         let mut groups: Vec<Vec<Resource<'_>>> = Vec::new();
         'resources: for resource in shader.interface.resources {
             for group in &mut groups {
-                match group.iter_mut().find(|other| name_of(other) == name_of(resource)) {
+                match group.iter_mut().find(|other| other.own_name() == resource.own_name()) {
                     None => group.push(*resource),
                     Some(other) if let Some(kind) = union(other, resource) => other.kind = kind,
                     Some(_) => continue,
@@ -96,7 +96,7 @@ impl Structs {
         }
         let groups = groups.iter().map(|group| {
             let bindings = group.iter().map(|resource| Binding {
-                name: names::field(name_of(resource), group.iter().map(name_of)),
+                name: names::field(resource.own_name(), group.iter().map(Resource::own_name)),
                 renames: &[],
                 kind: self.kind(resource.kind),
                 count: resource.count,
@@ -112,7 +112,7 @@ impl Structs {
         match kind {
             Uniform(ty) => Uniform(self.fit(ty, size(ty).next_multiple_of(16), Memory::Buffer)),
             Storage { ty, writable } => {
-                let ty = match members(ty) {
+                let ty = match ty.members() {
                     &[
                         Member {
                             offset: 0, ty: Type::Array { element, len: None, stride }, ..
@@ -193,8 +193,9 @@ impl Structs {
         let align = fields.iter().map(|field| alignment(field.ty)).max().unwrap_or(4);
         let bytes =
             if memory == Memory::Buffer { end.max(room) } else { end }.next_multiple_of(align);
-        let is_same =
-            |&&(ty, kind): &&_| (members(ty), size(ty), kind) == (&fields[..], bytes, memory);
+        let is_same = |&&(ty, kind): &&(Type<'_>, Memory)| {
+            (ty.members(), size(ty), kind) == (&fields[..], bytes, memory)
+        };
         if let Some(&(known, _)) = self.blocks.iter().find(is_same) {
             return known;
         }
@@ -204,15 +205,11 @@ impl Structs {
     }
 }
 
-pub(crate) fn name_of<'a>(resource: &Resource<'a>) -> &'a str {
-    if resource.name.is_empty() { resource.block_name } else { resource.name }
-}
-
 /// One block for two of one name, if their members agree wherever they overlap.
 fn union<'a>(a: &Resource<'a>, b: &Resource<'a>) -> Option<ResourceKind<'a>> {
     let merge = |a: Type<'a>, b: Type<'a>| {
         let Type::Struct { name, .. } = a else { return None };
-        let mut all = [members(a), members(b)].concat();
+        let mut all = [a.members(), b.members()].concat();
         all.sort_by_key(|member| member.offset);
         all.dedup_by_key(|member| (member.offset, member.name, size(member.ty)));
         let apart = all.windows(2).all(|two| two[0].offset + size(two[0].ty) <= two[1].offset);
@@ -229,10 +226,6 @@ fn union<'a>(a: &Resource<'a>, b: &Resource<'a>) -> Option<ResourceKind<'a>> {
         ) => Some(ResourceKind::Storage { ty: merge(ty, other)?, writable: writable || too }),
         _ => None,
     }
-}
-
-pub(crate) fn members(ty: Type<'_>) -> &[Member<'_>] {
-    if let Type::Struct { members, .. } = ty { members } else { &[] }
 }
 
 fn bytes(scalar: Scalar) -> u32 {

@@ -6,7 +6,7 @@ use lockstride::reflect::Binding;
 use lockstride::{Dimension, Layout};
 
 use crate::Files;
-use crate::fit::{Memory, Structs, members, name_of, size};
+use crate::fit::{Memory, Structs, size};
 
 const POD: &str = "#[repr(C)]\n#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable, ";
 
@@ -23,12 +23,12 @@ pub(crate) fn interface(interface: &Interface<'_>) -> String {
     }
     for resource in interface.resources {
         let (what, block) = match resource.kind {
-            ResourceKind::Uniform(block) => ("uniform block", members(block)),
-            ResourceKind::Storage { ty, .. } => ("storage block", members(ty)),
+            ResourceKind::Uniform(block) => ("uniform block", block.members()),
+            ResourceKind::Storage { ty, .. } => ("storage block", ty.members()),
             ResourceKind::Sampled { .. } => ("sampler", &[][..]),
             ResourceKind::Image { .. } => ("image", &[][..]),
         };
-        row(what.into(), name_of(resource), resource.origin);
+        row(what.into(), resource.own_name(), resource.origin);
         for member in block {
             row(format!("  offset {}", member.offset), member.name, member.origin);
         }
@@ -71,7 +71,7 @@ pub(crate) fn program(name: &str, files: &Files<'_>, signature: &Signature<'_>) 
             .iter()
             .map(|stream| format!("input: {}", stream.name)),
     );
-    if let Some(push) = signature.push.filter(|&push| !members(push).is_empty()) {
+    if let Some(push) = signature.push.filter(|&push| !push.members().is_empty()) {
         keys.push(format!("push: {}", rust(push)));
     }
     match Vec::from_iter(signature.groups.iter().map(|group| group.name))[..] {
@@ -127,7 +127,7 @@ fn vertex(layout: &Layout<'_>) -> String {
 
 fn block(ty: Type<'_>, memory: Memory) -> String {
     let declarations =
-        members(ty).iter().map(|field| format!("{}: {}", field.name, rust(field.ty)));
+        ty.members().iter().map(|field| format!("{}: {}", field.name, rust(field.ty)));
     if memory == Memory::Push {
         let fields: String = declarations.map(|field| format!("    {field},\n")).collect();
         return format!(
@@ -136,7 +136,7 @@ fn block(ty: Type<'_>, memory: Memory) -> String {
         );
     }
     let mut fields = Padded::default();
-    for (field, declaration) in members(ty).iter().zip(declarations) {
+    for (field, declaration) in ty.members().iter().zip(declarations) {
         fields.field(field.offset, size(field.ty), &declaration);
     }
     fields.finish("Block", &rust(ty), size(ty))

@@ -1,14 +1,14 @@
 //! The layouts of groups. Equal ones are one, whether a Rust type or a program gave them.
 
 use std::any::TypeId;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use foldhash::HashMap;
-use lockstride_types::shader::{OwnedShader, ResourceKind};
+use lockstride_types::shader::{OwnedShader, ResourceKind, Shader};
 use lockstride_types::{Binding, GroupLayout, Result};
 
 use crate::desc::Limits;
-use crate::driver::{Class, Factory};
+use crate::driver::{Class, Factory, lock};
 use crate::error::{Label, within};
 use crate::store::{Owned, Shared, unique_id};
 
@@ -50,7 +50,7 @@ struct Tables {
 
 impl Layouts {
     fn tables(&self) -> MutexGuard<'_, Tables> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     /// The layout of the `Bindings` type that has these fields.
@@ -143,15 +143,12 @@ impl Reflected {
 }
 
 /// Checks what each stage of a program uses.
-pub(crate) fn check_stages(
-    shader: &lockstride_types::shader::Shader<'_>,
-    limits: &Limits,
-    name: &str,
-) -> Result<()> {
+pub(crate) fn check_stages(shader: &Shader<'_>, limits: &Limits, name: &str) -> Result<()> {
     for stage in shader.stages.iter().map(|code| code.stage) {
         let used = shader.interface.resources.iter().filter(|used| used.stages.contains(stage));
         let [uniforms, blocks, samplers, images] = count(used.map(|used| (&used.kind, used.count)));
-        let what = format!("that the {} stage of `{name}` uses", stage.name());
+        let stage = stage.name();
+        let what = format_args!("that the {stage} stage of `{name}` uses");
         within!(limits, max_uniform_buffers, uniforms, "the number of uniforms {what}");
         within!(limits, max_storage_buffers, blocks, "the number of storage blocks {what}");
         within!(limits, max_textures, samplers, "the number of samplers {what}");

@@ -2,6 +2,7 @@
 //! the backend build it.
 
 use std::any::TypeId;
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use lockstride_types::matching::{Signature, Slot, link};
@@ -47,7 +48,8 @@ pub(super) fn build(
     let whole = Signature { streams: Some(streams), defaults: &defaults, ..signature };
     let links = link(interface, &whole).map_err(|mismatch| error!(Mismatch, "{mismatch}"))?;
 
-    let reflect = |resources| Reflected::new(shared, layouts, as_declared(shader), resources);
+    let declared = LazyCell::new(|| as_declared(shader));
+    let reflect = |resources| Reflected::new(shared, layouts, (*declared).clone(), resources);
     let reflected = links.dynamic.map(reflect).transpose()?.map(Arc::new);
     let (sets, groups) = sets(shared, layouts, types, reflected.as_deref())?;
     let count = sets.len() + usize::from(interface.push.route == Route::Uniform);
@@ -99,7 +101,7 @@ pub(super) fn build(
         Route::Constants if inline_bytes > 0 => PushRoute::Inline,
         _ => PushRoute::Mapped { align: shared.limits().uniform_alignment as u16 },
     };
-    let dynamic = signature.push.is_none().then(|| DynamicBlock::of_push(&as_declared(shader)));
+    let dynamic = signature.push.is_none().then(|| DynamicBlock::of_push(&declared));
     Ok(RawPipeline {
         owned,
         kind,

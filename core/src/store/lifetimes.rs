@@ -8,12 +8,12 @@
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use foldhash::HashSet;
 use slab::Slab;
 
-use crate::driver::{Handle, Object};
+use crate::driver::{Handle, Object, lock};
 
 /// One number space for devices, encoders, layouts and frames, so that one comparison tells them apart.
 pub(crate) fn unique_id() -> u64 {
@@ -102,7 +102,7 @@ struct Tables {
 
 impl Lifetimes {
     fn tables(&self) -> MutexGuard<'_, Tables> {
-        self.tables.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.tables)
     }
 
     /// The number of the newest object. It counts every object whose handle this thread has, and

@@ -8,7 +8,7 @@ use lockstride_types::{Error, ErrorKind, Result};
 use super::chunks::{Chunk, ChunkPool};
 use super::lifetimes::{Keepsake, Lifetimes, unique_id};
 use crate::desc::{DeliverOnDrop, DeviceInfo, Limits, Messages, SamplerDesc};
-use crate::driver::{Direction, Factory, Handle, Object};
+use crate::driver::{Direction, Factory, Handle, Object, lock};
 use crate::error::{Label, ensure, error, within};
 
 /// A device as any thread may see it. It holds no handle, so handles may hold it.
@@ -55,7 +55,7 @@ impl Shared {
     }
 
     pub(crate) fn chunks(&self) -> MutexGuard<'_, ChunkPool> {
-        self.chunks.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.chunks)
     }
 
     /// Delivers the driver's messages when it is dropped. The caller then holds no lock.
@@ -108,7 +108,7 @@ impl Shared {
     /// Makes a sampler of a checked description.
     pub(crate) fn sampler(self: &Arc<Self>, desc: &SamplerDesc) -> Result<Owned> {
         let place = {
-            let samplers = self.samplers.lock().unwrap_or_else(PoisonError::into_inner);
+            let samplers = lock(&self.samplers);
             let count = Arc::strong_count(&samplers);
             within!(self.limits(), max_samplers, count, "the number of samplers");
             samplers.clone()

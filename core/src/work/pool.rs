@@ -1,6 +1,8 @@
 //! Empty things, kept for their capacity.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+
+use crate::driver::lock;
 
 /// The most that a pool keeps.
 const MAX_SPARES: usize = 64;
@@ -15,7 +17,7 @@ impl<T> Default for Pool<T> {
 
 impl<T> Pool<T> {
     fn spares(&self) -> MutexGuard<'_, Vec<T>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub(crate) fn take(&self) -> Option<T> {

@@ -6,7 +6,7 @@
 
 use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use foldhash::HashSet;
 use lockstride_types::Result;
@@ -14,7 +14,7 @@ use lockstride_types::Result;
 use super::arena::{Arena, LARGEST_CHUNK};
 use super::batch::Batch;
 use super::pool::Pool;
-use crate::driver::{BufferRange, Direction, Factory, Handle, List, Op, Work};
+use crate::driver::{BufferRange, Direction, Factory, Handle, List, Op, Work, lock};
 use crate::store::{Chunk, Shared};
 
 /// The most that one step copies, and so what a thread may hold beyond the budget.
@@ -81,7 +81,7 @@ impl Uploads {
     }
 
     fn queue(&self) -> MutexGuard<'_, Option<Batch>> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queue)
     }
 
     fn staging<'q>(&self, queue: &'q mut Option<Batch>) -> (&'q mut Arena, &'q mut List) {

@@ -38,7 +38,7 @@ pub(super) fn all<'a>(declaration: &'a Declaration, shader: &Shader<'a>) -> Resu
     let mut next = 0;
     while let Some(&Found { layout, request, .. }) = all.get(next) {
         next += 1;
-        for layout in members(layout).iter().map(|member| innermost(member.ty)) {
+        for layout in layout.members().iter().map(|member| innermost(member.ty)) {
             let is_new =
                 request.existing.is_none() && !all.iter().any(|it| same(it.layout, layout));
             if let (Type::Struct { name, .. }, true) = (layout, is_new) {
@@ -90,7 +90,7 @@ fn layout<'a>(request: &Request, known: &[Type<'a>]) -> Result<Type<'a>> {
         _ => return Err(Error::new(first.span(), two_layouts(&wanted))),
     };
     for step in path {
-        let inner = members(layout).iter().map(|member| (member.name, innermost(member.ty)));
+        let inner = layout.members().iter().map(|member| (member.name, innermost(member.ty)));
         let structs = Vec::from_iter(inner.filter(|(_, ty)| matches!(ty, Type::Struct { .. })));
         let Some(&(_, inner)) = structs.iter().find(|(name, _)| step.unraw() == name) else {
             let (owner, names) = (name(layout), list(structs.iter().map(|&(name, _)| name)));
@@ -111,7 +111,7 @@ fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
 fn add_structs<'a>(ty: Type<'a>, known: &mut Vec<Type<'a>>) {
     if matches!(ty, Type::Struct { .. }) && !known.iter().any(|&other| same(other, ty)) {
         known.push(ty);
-        members(ty).iter().for_each(|member| add_structs(innermost(member.ty), known));
+        ty.members().iter().for_each(|member| add_structs(innermost(member.ty), known));
     }
 }
 
@@ -133,10 +133,6 @@ pub(super) fn same(a: Type<'_>, b: Type<'_>) -> bool {
 
 pub(super) fn innermost(ty: Type<'_>) -> Type<'_> {
     if let Type::Array { element, .. } = ty { innermost(*element) } else { ty }
-}
-
-pub(super) fn members(ty: Type<'_>) -> &[Member<'_>] {
-    if let Type::Struct { members, .. } = ty { members } else { &[] }
 }
 
 pub(super) fn name(ty: Type<'_>) -> &str {

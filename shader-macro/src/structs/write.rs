@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Error, Ident, Result};
 
-use super::find::{Found, innermost, members, name, same};
+use super::find::{Found, innermost, name, same};
 use super::request::identifier;
 use crate::parse::Declaration;
 
@@ -143,7 +143,7 @@ impl Writer<'_> {
     }
 
     fn fields<'a>(&self, found: &Found<'a>) -> Result<Vec<Field<'a>>> {
-        let mut all = Vec::from_iter(members(found.layout));
+        let mut all = Vec::from_iter(found.layout.members());
         all.sort_by_key(|member| member.offset);
         let (mut fields, mut end) = (Vec::new(), 0);
         for &member in &all {
@@ -212,7 +212,7 @@ fn padding<'a>(offset: u32, bytes: u32) -> Option<Field<'a>> {
 
 /// The offset and stride of the array with no length that ends a block.
 fn tail(block: Type<'_>) -> Option<(u32, u32)> {
-    match *members(block).last()? {
+    match *block.members().last()? {
         Member { offset, ty: Type::Array { len: None, stride, .. }, .. } => Some((offset, stride)),
         _ => None,
     }
@@ -230,7 +230,7 @@ fn size(ty: Type<'_>) -> u32 {
 fn has_doubles(ty: Type<'_>) -> bool {
     match innermost(ty) {
         Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => scalar == Scalar::F64,
-        other => members(other).iter().any(|member| has_doubles(member.ty)),
+        other => other.members().iter().any(|member| has_doubles(member.ty)),
     }
 }
 

@@ -117,7 +117,7 @@ impl DynamicBlock {
 
     /// What it holds, in the order of the offsets.
     pub fn members(&self) -> &[Member<'_>] {
-        if let Type::Struct { members, .. } = self.ty() { members } else { &[] }
+        self.ty().members()
     }
 
     /// All of it as the shader reads it, up to an array with no length if it ends in one. A buffer

@@ -9,13 +9,14 @@ use crate::shader::{Member, OwnedShader, Resource, ResourceKind, Shader, Type};
 pub fn as_declared(shader: &Shader<'_>) -> OwnedShader {
     let used = shader.interface.resources;
     let qualified = Vec::from_iter(used.iter().map(|resource| {
-        let is_shared = used.iter().filter(|other| name(other) == name(resource)).count() > 1;
+        let is_shared =
+            used.iter().filter(|other| other.own_name() == resource.own_name()).count() > 1;
         resource
             .stages
             .iter()
             .next()
             .filter(|_| is_shared)
-            .map(|stage| stage.qualify(name(resource)))
+            .map(|stage| stage.qualify(resource.own_name()))
     }));
     // Format 2 has no whole blocks.
     let whole =
@@ -35,10 +36,6 @@ pub fn as_declared(shader: &Shader<'_>) -> OwnedShader {
     let mut declared = Shader { stages: &[], blocks: &[], ..*shader };
     declared.interface.resources = &resources;
     OwnedShader::new(&declared)
-}
-
-fn name<'a>(resource: &Resource<'a>) -> &'a str {
-    if resource.name.is_empty() { resource.block_name } else { resource.name }
 }
 
 /// Whether `used` is `whole` less some members. Origins tell apart two stages' blocks of one name.

@@ -29,7 +29,7 @@ pub(super) fn find<'a>(block: Type<'a>, path: &'a str) -> Result<Member<'a>> {
         let name = name
             .ok_or_else(|| mismatch(format_args!("`{path}` is no path like `lights[0].colour`")))?;
         let (name, after) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
-        let members = if let Type::Struct { members, .. } = found.ty { members } else { &[] };
+        let members = found.ty.members();
         let Some(member) = members.iter().find(|member| member.name == name) else {
             let names = Vec::from_iter(members.iter().map(|member| member.name));
             let owner = if so_far.is_empty() { "the block".into() } else { format!("`{so_far}`") };

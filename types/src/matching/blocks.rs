@@ -2,13 +2,13 @@
 
 use super::Mismatch;
 use super::names::{self, Best, Fit};
-use super::values::{Memory, Pair, members, name, peel, size};
+use super::values::{Memory, Pair, name, peel, size};
 use crate::shader::{Member, Type};
 
 /// Checks a block against the type in its buffer.
 pub(super) const fn check_block(pair: Pair<'_>) -> Result<(), Mismatch<'_>> {
     if let [array @ Member { offset: 0, ty: Type::Array { element, len: None, stride }, .. }] =
-        members(pair.wanted)
+        pair.wanted.members()
         && !wraps(pair.found, array)
     {
         let pair = Pair { variable: pair.variable_for(array), wanted: **element, ..pair };
@@ -27,13 +27,13 @@ pub(super) const fn check_block(pair: Pair<'_>) -> Result<(), Mismatch<'_>> {
 /// Whether a Rust struct spells out a block that is one unsized array, rather than its element.
 const fn wraps(found: Type<'_>, array: &Member<'_>) -> bool {
     let Type::Array { element, .. } = array.ty else { return false };
-    each!(_, member in members(*element) => {
+    each!(_, member in element.members() => {
         if names::fits(array.name, member.name) {
             return false;
         }
     });
     matches!(
-        members(found),
+        found.members(),
         [Member { name, ty: Type::Array { element: inner, .. }, .. }]
             if names::fits(array.name, name)
                 && !matches!((element, inner), (Type::Vector(_, 2..), Type::Vector(_, 1)))
@@ -42,8 +42,8 @@ const fn wraps(found: Type<'_>, array: &Member<'_>) -> bool {
 
 /// Checks each member of the shader's struct against the field at its offset.
 pub(super) const fn check_members(pair: Pair<'_>) -> Result<(), Mismatch<'_>> {
-    let fields = members(pair.found);
-    each!(_, member in members(pair.wanted) => {
+    let fields = pair.found.members();
+    each!(_, member in pair.wanted.members() => {
         let field = attempt!(field_at(pair, member));
         let inner = pair.inner(member, field);
         attempt!(inner.check(Memory::Buffer));
@@ -63,7 +63,7 @@ const fn field_at<'a>(
     member: &'a Member<'a>,
 ) -> Result<&'a Member<'a>, Mismatch<'a>> {
     let mut occupant = None;
-    each!(_, field in members(pair.found) => {
+    each!(_, field in pair.found.members() => {
         if field.offset == member.offset {
             if names::fits(member.name, field.name) {
                 return Ok(field);
@@ -72,7 +72,7 @@ const fn field_at<'a>(
         }
     });
     let (mut named, mut straddler) = (Best::NONE, None);
-    each!(_, field in members(pair.found) => {
+    each!(_, field in pair.found.members() => {
         named.offer(Fit::of(member.name, field.name).score(), field);
         if field.offset < member.offset && member.offset - field.offset < size(field.ty) {
             straddler = Some(field);
@@ -102,7 +102,7 @@ const fn out_of_order(
     field: &Member<'_>,
     occupant: &Member<'_>,
 ) -> bool {
-    each!(_, other in members(pair.wanted) => {
+    each!(_, other in pair.wanted.members() => {
         if names::fits(other.name, occupant.name) {
             return (other.offset < member.offset) != (occupant.offset < field.offset);
         }
@@ -112,7 +112,7 @@ const fn out_of_order(
 }
 
 const fn is_read(pair: Pair<'_>, field: &Member<'_>) -> bool {
-    each!(_, member in members(pair.wanted) => {
+    each!(_, member in pair.wanted.members() => {
         if member.offset == field.offset {
             return true;
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::spelling::{Glsl, Rust};
-use super::values::{members, name, scalar_size, vector};
+use super::values::{name, scalar_size, vector};
 use super::{Candidates, Field, Mismatch, Variable};
 use crate::VertexFormat;
 use crate::shader::{Member, Scalar, Type};
@@ -107,7 +107,7 @@ impl Mismatch<'_> {
             }
             Self::Type { variable, wanted: wanted @ Type::Struct { .. }, field, found } => {
                 say!(t, variable, " has the members ");
-                each!(index, member in members(wanted) => {
+                each!(index, member in wanted.members() => {
                     say!(t, if index == 0 { "`" } else { ", `" }, Glsl(member.ty), " ", member.name, "`");
                 });
                 say!(t, ", but ", field, " holds `", Rust(found), "`");
@@ -116,7 +116,7 @@ impl Mismatch<'_> {
                     HELP,
                     "give it a struct that derives `Block`, with a field for each member"
                 );
-                if let [.., Member { ty: Type::Array { len: None, .. }, .. }] = members(wanted) {
+                if let [.., Member { ty: Type::Array { len: None, .. }, .. }] = wanted.members() {
                     say!(
                         t,
                         "; the last is an array of any length, and `from_bytes` binds a longer buffer"
@@ -201,7 +201,7 @@ const fn no_field(t: &mut Text, variable: Variable<'_>, candidates: Candidates<'
                 }
             });
         }),
-        Candidates::Push(ty) => each!(_, field in members(ty) => {
+        Candidates::Push(ty) => each!(_, field in ty.members() => {
             list(t, &mut lead, field.name);
         }),
         Candidates::Groups(groups) => each!(_, group in groups => {

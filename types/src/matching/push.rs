@@ -1,7 +1,7 @@
 //! `push` data: matched by name, and copied to where the shader wants it.
 
 use super::names::{self, Best, Fit};
-use super::values::{Memory, Pair, elements, members, peel, scalar_size, vector};
+use super::values::{Memory, Pair, elements, peel, scalar_size, vector};
 use super::{Candidates, Field, Mismatch, PushCopy, Signature, Variable};
 use crate::shader::{Interface, Member, Origin, Scalar, Type};
 
@@ -79,7 +79,7 @@ const fn root<'a>(interface: &Interface<'a>, push: Type<'a>) -> (Option<u32>, Pa
 
 /// Checks each member of the shader's struct against the field of its name.
 pub(super) const fn check_members(pair: Pair<'_>) -> Result<(), Mismatch<'_>> {
-    each!(_, member in members(pair.wanted) => {
+    each!(_, member in pair.wanted.members() => {
         let field = attempt!(field_named(pair, member));
         attempt!(pair.inner(member, field).check(Memory::Push));
     });
@@ -91,7 +91,7 @@ const fn field_named<'a>(
     member: &Member<'a>,
 ) -> Result<&'a Member<'a>, Mismatch<'a>> {
     let mut best = Best::NONE;
-    each!(_, field in members(pair.found) => {
+    each!(_, field in pair.found.members() => {
         match Fit::of(member.name, field.name) {
             Fit::No => {}
             Fit::Exact => return Ok(field),
@@ -106,7 +106,7 @@ const fn field_named<'a>(
         let fields = [pair.field_for(field), pair.field_for(rival)];
         return Err(Mismatch::Ambiguous { variable, fields });
     }
-    each!(_, other in members(pair.wanted) => {
+    each!(_, other in pair.wanted.members() => {
         if names::contested(member.name, other.name, field.name) {
             let variables = [variable, pair.variable_for(other)];
             return Err(Mismatch::Contested { variables, field: pair.field_for(field) });
@@ -136,7 +136,7 @@ fn place<'a>(
             place(element, from + index * given.stride, to + index * needed.stride, copies)?;
         }
     } else {
-        for member in members(pair.wanted) {
+        for member in pair.wanted.members() {
             // One with no field keeps its initialiser.
             let Ok(field) = field_named(pair, member) else { continue };
             place(pair.inner(member, field), from + field.offset, to + member.offset, copies)?;

@@ -2,7 +2,7 @@
 
 use super::blocks::check_block;
 use super::names::{self, Best, Fit};
-use super::values::{Pair, members};
+use super::values::Pair;
 use super::{Candidates, Field, Mismatch, Signature, Slot, Variable};
 use crate::shader::{Interface, Resource, ResourceKind};
 use crate::{Binding, GroupLayout};
@@ -38,7 +38,7 @@ pub(super) fn link<'a>(
         all.iter().map(|resource| typed_slot(resource, all, signature.groups, set.is_some()));
     let mut slots = typed.collect::<Result<Vec<_>, _>>()?;
     let mut rest = Vec::from_iter((0..all.len()).filter(|&at| slots[at].is_none()));
-    rest.sort_by_key(|&at| variable(&all[at]).name);
+    rest.sort_by_key(|&at| all[at].own_name());
     for (binding, &at) in (0..).zip(&rest) {
         slots[at] = set.map(|set| Slot { set, binding });
     }
@@ -130,9 +130,9 @@ const fn share_a_name(wanted: ResourceKind<'_>, found: ResourceKind<'_>) -> bool
     use ResourceKind::{Storage, Uniform};
     if let (Uniform(block) | Storage { ty: block, .. }, Uniform(ty) | Storage { ty, .. }) =
         (wanted, found)
-        && let [member, ..] = members(block)
+        && let [member, ..] = block.members()
     {
-        each!(_, field in members(ty) => {
+        each!(_, field in ty.members() => {
             if names::fits(member.name, field.name) {
                 return true;
             }
@@ -195,6 +195,5 @@ const fn same_texture(wanted: ResourceKind<'_>, found: ResourceKind<'_>) -> bool
 }
 
 const fn variable<'a>(resource: &Resource<'a>) -> Variable<'a> {
-    let name = if resource.name.is_empty() { resource.block_name } else { resource.name };
-    Variable { parent: "", name, origin: resource.origin }
+    Variable { parent: "", name: resource.own_name(), origin: resource.origin }
 }

@@ -112,7 +112,7 @@ impl<'a> Pair<'a> {
     /// If the shader's block has one member and the Rust type stands for that member rather than
     /// for the block, as in `Uniform<Mat4>`: the member, and the pair that it makes.
     pub(super) const fn sole_member(self) -> Option<(&'a Member<'a>, Self)> {
-        let [member] = members(self.wanted) else { return None };
+        let [member] = self.wanted.members() else { return None };
         if let Type::Struct { members: fields, .. } = self.found {
             each!(_, field in fields => {
                 if names::fits(member.name, field.name) {
@@ -140,7 +140,7 @@ const fn feeds(rust: Scalar, glsl: Scalar) -> bool {
 
 /// Looks through a Rust struct that only wraps or pads the wanted value.
 pub(super) const fn peel<'a>(wanted: Type<'a>, mut found: Type<'a>) -> Type<'a> {
-    while let [only @ Member { offset: 0, .. }] = members(found) {
+    while let [only @ Member { offset: 0, .. }] = found.members() {
         let newtype = only.name.is_empty() && matches!(only.ty, Type::Struct { .. });
         if matches!(wanted, Type::Struct { .. }) && !newtype {
             break;
@@ -174,13 +174,6 @@ pub(super) const fn elements(ty: Type<'_>) -> Option<Elements<'_>> {
         Type::Array { element, len, stride } => (*element, len, stride),
     };
     Some(Elements { ty, len, stride })
-}
-
-pub(super) const fn members(ty: Type<'_>) -> &[Member<'_>] {
-    match ty {
-        Type::Struct { members, .. } => members,
-        _ => &[],
-    }
 }
 
 pub(super) const fn name(ty: Type<'_>) -> &str {

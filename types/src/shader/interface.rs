@@ -221,3 +221,10 @@ pub struct Workgroup {
     /// The size of its `shared` variables when no constant is set.
     pub shared_bytes: u32,
 }
+
+impl<'a> Resource<'a> {
+    /// What it goes by: its variable's name, or its block's if there is no variable.
+    pub const fn own_name(&self) -> &'a str {
+        if self.name.is_empty() { self.block_name } else { self.name }
+    }
+}

@@ -31,6 +31,13 @@ pub enum Type<'a> {
     Struct { name: &'a str, size: u32, members: &'a [Member<'a>] },
 }
 
+impl<'a> Type<'a> {
+    /// The members of a struct. Any other type has none.
+    pub const fn members(self) -> &'a [Member<'a>] {
+        if let Self::Struct { members, .. } = self { members } else { &[] }
+    }
+}
+
 /// A member of a struct or block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Member<'a> {
