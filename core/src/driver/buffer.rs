@@ -1,10 +1,11 @@
 //! Buffers.
 
-use std::collections::TryReserveError;
 use std::ptr::NonNull;
 
+use memmap2::MmapMut;
+
 use super::object::Object;
-use crate::error::ensure;
+use crate::error::error;
 use crate::{AdapterKind, Result};
 
 /// Makes buffers. Each can serve any use.
@@ -47,40 +48,43 @@ pub unsafe trait Buffers {
     unsafe fn mapping(&self, buffer: &Object) -> Result<NonNull<u8>>;
 }
 
-/// Room in the process's heap, for a backend to hold while its driver allocates.
+/// Room in the process, for a backend to hold while its driver allocates.
 ///
 /// A software driver's memory is that heap. Mesa crashes if it runs out in the middle of a command,
 /// and Rust aborts, so resources must not take the last of it.
 #[derive(Debug, Default)]
 pub struct Headroom {
-    whole: Vec<u8>,
-    pieces: Vec<Vec<u8>>,
+    /// Address space, which thread stacks and compiled shaders need, and no free heap can replace.
+    _space: Option<MmapMut>,
+    _heap: Vec<Vec<u8>>,
 }
 
 impl Headroom {
-    /// It is never touched. glibc maps more than 32 MiB afresh, and does not tune itself to it.
+    /// It is never touched.
     const BYTES: usize = 40 << 20;
 
     /// Fails with `OutOfMemory` if there is not that much. A GPU needs none.
     #[inline]
     pub fn hold(kind: AdapterKind) -> Result<Self> {
-        let mut room = Self::default();
-        if kind == AdapterKind::Software && room.whole.try_reserve_exact(Self::BYTES).is_err() {
-            let held = room.hold_in_pieces().is_ok();
-            ensure!(held, OutOfMemory, "the process is out of memory");
+        if kind != AdapterKind::Software {
+            return Ok(Self::default());
         }
-        Ok(std::hint::black_box(room))
+        let whole = MmapMut::map_anon(Self::BYTES).ok();
+        let room = whole.map(|space| Self { _space: Some(space), _heap: Vec::new() });
+        room.or_else(Self::in_pieces)
+            .ok_or_else(|| error!(OutOfMemory, "the process is out of memory"))
     }
 
-    /// What small resources gave back lies between other allocations, and may never join up again.
+    /// What small resources gave back stays in the heap, between other allocations.
     #[cold]
-    fn hold_in_pieces(&mut self) -> Result<(), TryReserveError> {
+    fn in_pieces() -> Option<Self> {
         const PIECE_BYTES: usize = 64 << 10;
-        // The address space that is left stays out of the driver's reach too, for compiled shaders.
-        let _ = self.whole.try_reserve_exact(33 << 20);
-        self.pieces.try_reserve_exact(Self::BYTES / PIECE_BYTES)?;
-        self.pieces.resize_with(Self::BYTES / PIECE_BYTES, Vec::new);
-        self.pieces.iter_mut().try_for_each(|piece| piece.try_reserve_exact(PIECE_BYTES))
+        let space = MmapMut::map_anon(Self::BYTES / 2).ok()?;
+        let mut heap = Vec::<Vec<u8>>::new();
+        heap.try_reserve_exact(Self::BYTES / PIECE_BYTES).ok()?;
+        heap.resize_with(Self::BYTES / PIECE_BYTES, Vec::new);
+        heap.iter_mut().try_for_each(|piece| piece.try_reserve_exact(PIECE_BYTES)).ok()?;
+        Some(std::hint::black_box(Self { _space: Some(space), _heap: heap }))
     }
 }
 
